@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# `make demo`: a tour of attrib on a generated shop, in a throwaway server.
+set -euo pipefail
+source scripts/server.sh
+
+start_server jit=off
+run_sql --file docs/shop.sql --file scripts/demo.sql

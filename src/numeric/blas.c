@@ -1,0 +1,69 @@
+/*
+ * blas.c
+ *		The one way into OpenBLAS.
+ */
+#include "numeric/blas.h"
+
+#include <sys/mman.h>
+
+/* OpenBLAS maps a buffer of this size on first use, and retries for ever if it cannot. */
+#define BLAS_BUFFER_SIZE ((size_t) 132 << 20)
+
+/* Multiplications in one call: some tens of milliseconds. */
+#define UNINTERRUPTED_WORK 1e9
+
+extern void dgemm_(const char *transpose_a, const char *transpose_b, const int *m, const int *n,
+				   const int *k, const double *alpha, const double *a, const int *a_stride,
+				   const double *b, const int *b_stride, const double *beta, double *c,
+				   const int *c_stride);
+extern void xerbla_(const char *routine, const int *argument, int routine_length);
+
+/* OpenBLAS's own handler prints a line and returns, with the output untouched. */
+void
+xerbla_(const char *routine, const int *argument, int routine_length)
+{
+	FAIL(PROBLEM_INTERNAL,
+		 formatted("argument %d of %.*s is invalid", *argument, routine_length, routine));
+}
+
+void
+blas_prepare(void)
+{
+	static bool prepared;
+
+	if (prepared)
+		return;
+
+	void *probe =
+		mmap(NULL, BLAS_BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (probe == MAP_FAILED)
+		FAIL(PROBLEM_OUT_OF_MEMORY, "out of memory",
+			 formatted("Linear algebra needs %zu MB of address space.", BLAS_BUFFER_SIZE >> 20),
+			 "Raise the server's limit on virtual memory.");
+	munmap(probe, BLAS_BUFFER_SIZE);
+	prepared = true;
+}
+
+void
+matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
+{
+	if (c.rows == 0 || c.columns == 0)
+		return;
+
+	int columns = (int) c.columns;
+	int inner = (int) a.columns;
+	int strides[] = {(int) a.stride, (int) b.stride, (int) c.stride};
+	size_t step = 64 + (size_t) (UNINTERRUPTED_WORK / ((double) columns * inner + 1));
+
+	blas_prepare();
+	for (size_t first = 0; first < c.rows; first += step)
+	{
+		int rows = (int) LESSER(step, c.rows - first);
+
+		/* Fortran sees the transposes, so it computes c' = b' a'. */
+		dgemm_("N", "N", &columns, &rows, &inner, &alpha, b.values, &strides[1],
+			   matrix_row(a, first), &strides[0], &beta, matrix_row(c, first), &strides[2]);
+		host_check_interrupts();
+	}
+}

@@ -1,0 +1,43 @@
+/*
+ * blas.h
+ *		The one way into OpenBLAS.  Matrices are row-major.
+ */
+#ifndef ATTRIB_NUMERIC_BLAS_H
+#define ATTRIB_NUMERIC_BLAS_H
+
+#include "base/host.h"
+
+/* A matrix, or a block of one. */
+typedef struct Matrix
+{
+	double *values;
+	size_t rows;
+	size_t columns;
+	size_t stride; /* from one row to the next */
+} Matrix;
+
+static inline Matrix
+matrix_of(double *values, size_t rows, size_t columns)
+{
+	return (Matrix){values, rows, columns, columns};
+}
+
+static inline double *
+matrix_row(Matrix a, size_t row)
+{
+	return a.values + row * a.stride;
+}
+
+static inline Matrix
+matrix_block(Matrix a, size_t row, size_t column, size_t rows, size_t columns)
+{
+	return (Matrix){matrix_row(a, row) + column, rows, columns, a.stride};
+}
+
+/* Call this before any routine of OpenBLAS. */
+extern void blas_prepare(void);
+
+/* c = alpha a b + beta c, in pieces between which it can be cancelled. */
+extern void matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
+
+#endif

@@ -1,0 +1,264 @@
+/*
+ * aggregate.c
+ *		The plumbing that every aggregate shares.
+ *
+ * A state of type internal reaches a combine function only by way of the
+ * serial and deserial functions.  So the latter passes the bytes through, and
+ * combining imports them straight into the group's state, with no copy between.
+ */
+#include "pg/aggregate.h"
+
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+/* The fn_extra of a transition or combine function. */
+typedef struct CallSite
+{
+	AggregateCall described; /* without constants or setup */
+	int16 lengths[MOST_AGGREGATE_ARGUMENTS];
+	Dictionary *signatures;
+	AggregateCall **calls; /* by the code of their signature */
+	size_t capacity;
+	AggregateCall *last;
+} CallSite;
+
+static bool
+is_constant(const AggregateKind *kind, int argument)
+{
+	return kind->constants >> argument & 1;
+}
+
+static void
+describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
+{
+	AggregateCall *call = &site->described;
+	const Aggref *aggregate = AggGetAggref(fcinfo); /* NULL in a window */
+	const EState *estate = aggregate ? ((PlanState *) fcinfo->context)->state : NULL;
+
+	call->argument_count = PG_NARGS() - 1;
+	call->is_fixed = true;
+	call->is_partial = aggregate && DO_AGGSPLIT_SERIALIZE(aggregate->aggsplit);
+	for (int i = 0; i < call->argument_count; i++)
+	{
+		Node *expression = aggregate
+							   ? (Node *) list_nth_node(TargetEntry, aggregate->args, i)->expr
+							   : list_nth(castNode(FuncExpr, fcinfo->flinfo->fn_expr)->args, i + 1);
+
+		call->arguments[i] = argument_describe(call->kind->roles[i], expression, estate);
+		site->lengths[i] = get_typlen(call->arguments[i].type);
+		call->is_fixed &= !is_constant(call->kind, i) || call->arguments[i].is_literal;
+	}
+}
+
+static CallSite *
+call_site(FunctionCallInfo fcinfo, const AggregateKind *kind, bool has_arguments)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+
+	if (function->fn_extra)
+		return function->fn_extra;
+
+	MemoryContext outer = MemoryContextSwitchTo(function->fn_mcxt);
+	CallSite *site = NEW(CallSite);
+
+	site->described.kind = kind;
+	site->signatures = dictionary_create();
+	site->calls = NEW_ARRAY(AggregateCall *, 0);
+	if (has_arguments)
+		describe_arguments(site, fcinfo);
+	temp_files_keep(function->fn_mcxt);
+	MemoryContextSwitchTo(outer);
+	return function->fn_extra = site;
+}
+
+/* Constant arguments are never passed by value: they are text, jsonb or intervals. */
+static Text
+signature_of_row(const CallSite *site, FunctionCallInfo fcinfo)
+{
+	const AggregateCall *call = &site->described;
+	Writer out = writer_create();
+
+	write_varint(&out, call->argument_count);
+	for (int i = 0; i < call->argument_count; i++)
+	{
+		bool has_value = is_constant(call->kind, i) && !PG_ARGISNULL(i + 1);
+
+		write_varint(&out, call->arguments[i].type);
+		write_varint(&out, call->arguments[i].collation);
+		write_varint(&out, has_value);
+		if (has_value)
+			write_text(&out, datum_bytes(&fcinfo->args[i + 1].value, site->lengths[i], false));
+	}
+	return writer_text(&out);
+}
+
+static void
+read_signature(AggregateCall *call)
+{
+	Reader in = reader_of(call->signature, "aggregate state");
+
+	call->argument_count = (int) read_varint(&in);
+	for (int i = 0; i < MOST_AGGREGATE_ARGUMENTS; i++)
+	{
+		Argument *argument = &call->arguments[i];
+
+		call->constants[i].isnull = true;
+		if (i >= call->argument_count)
+			continue;
+		if (!argument->label)
+			argument->label = formatted("argument \"%s\"", call->kind->roles[i]);
+		argument->type = (Oid) read_varint(&in);
+		argument->collation = (Oid) read_varint(&in);
+		if (read_varint(&in))
+		{
+			Text bytes = read_text(&in);
+
+			call->constants[i] = (NullableDatum){get_typlen(argument->type) == -1
+													 ? bytes_datum(bytes)
+													 : PointerGetDatum(text_copy(bytes).bytes),
+												 false};
+		}
+	}
+}
+
+static AggregateCall *
+find_call(CallSite *site, Text signature)
+{
+	static uint32_t calls_made;
+	uint32_t code = dictionary_find(site->signatures, signature);
+
+	if (code != NO_CODE)
+		return site->calls[code];
+
+	Arena *outer = arena_enter(site->signatures->arena);
+	AggregateCall *call = NEW(AggregateCall);
+
+	*call = site->described;
+	call->identity =
+		(uint64_t) MyStartTimestamp << 32 ^ hash_mix((uint64_t) MyProcPid << 32 | calls_made++);
+	call->signature = text_copy(signature);
+	read_signature(call);
+	call->setup = call->kind->create_setup(call);
+	arena_enter(outer);
+	RESERVE(site->calls, site->capacity, site->signatures->count + 1);
+	return site->calls[dictionary_code(site->signatures, signature)] = call;
+}
+
+/* The first constant argument that differs from the call's, or -1. */
+static int
+changed_constant(const AggregateCall *call, const NullableDatum *values, const int16 *lengths)
+{
+	for (int i = 0; i < call->argument_count; i++)
+	{
+		const NullableDatum *known = &call->constants[i];
+
+		if (is_constant(call->kind, i) &&
+			(known->isnull != values[i].isnull ||
+			 (!known->isnull && !text_equal(datum_bytes(&known->value, lengths[i], false),
+											datum_bytes(&values[i].value, lengths[i], false)))))
+			return i;
+	}
+	return -1;
+}
+
+static _Noreturn void
+reject_change(const AggregateCall *call, int argument)
+{
+	FAIL(PROBLEM_BAD_ARGUMENT,
+		 formatted("argument \"%s\" of %s changes within a group", call->kind->roles[argument],
+				   call->kind->name),
+		 .hint = "Pass the same value on every row, or add it to GROUP BY.");
+}
+
+static AggregateState *
+start_state(FunctionCallInfo fcinfo, const AggregateCall *call)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "%s called in non-aggregate context", call->kind->name);
+
+	MemoryContext outer = MemoryContextSwitchTo(context);
+	AggregateState *state = palloc0(call->kind->state_size);
+
+	state->call = call;
+	call->kind->start(state, call->setup);
+	MemoryContextSwitchTo(outer);
+	return state;
+}
+
+void *
+aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind)
+{
+	CallSite *site = call_site(fcinfo, kind, true);
+	const NullableDatum *values = fcinfo->args + 1;
+
+	if (!PG_ARGISNULL(0))
+	{
+		AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
+		int changed = changed_constant(state->call, values, site->lengths);
+
+		if (changed >= 0)
+			reject_change(state->call, changed);
+		return state;
+	}
+	if (!site->last ||
+		(!site->last->is_fixed && changed_constant(site->last, values, site->lengths) >= 0))
+		site->last = find_call(site, signature_of_row(site, fcinfo));
+	return start_state(fcinfo, site->last);
+}
+
+PG_FUNCTION_INFO_V1(attrib_state_serialize);
+Datum
+attrib_state_serialize(PG_FUNCTION_ARGS)
+{
+	AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
+	Writer out = writer_create();
+
+	write_space(&out, VARHDRSZ);
+	write_text(&out, state->call->signature);
+	state->call->kind->export(state, &out);
+	if (!AllocSizeIsValid(out.length + 1024))
+		FAIL(PROBLEM_PAST_LIMIT,
+			 formatted("state of %s is too large to leave its worker", state->call->kind->name),
+			 .hint = "Run the query with max_parallel_workers_per_gather set to 0.");
+	SET_VARSIZE(out.bytes, out.length);
+	PG_RETURN_POINTER(out.bytes);
+}
+
+PG_FUNCTION_INFO_V1(attrib_state_deserialize);
+Datum
+attrib_state_deserialize(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_DATUM(PG_GETARG_DATUM(0));
+}
+
+Datum
+aggregate_combine(FunctionCallInfo fcinfo, const AggregateKind *kind)
+{
+	CallSite *site = call_site(fcinfo, kind, false);
+	AggregateState *state = PG_ARGISNULL(0) ? NULL : (AggregateState *) PG_GETARG_POINTER(0);
+
+	if (!PG_ARGISNULL(1))
+	{
+		Reader in = reader_of(bytes_of(PG_GETARG_DATUM(1)), "aggregate state");
+		Text signature = read_text(&in);
+
+		if (!site->last || !text_equal(site->last->signature, signature))
+			site->last = find_call(site, signature);
+		if (state && state->call != site->last)
+		{
+			for (int i = 0; i < state->call->argument_count; i++)
+				site->lengths[i] = get_typlen(state->call->arguments[i].type);
+			reject_change(state->call,
+						  changed_constant(state->call, site->last->constants, site->lengths));
+		}
+		if (!state)
+			state = start_state(fcinfo, site->last);
+		kind->import(state, &in);
+	}
+	if (!state)
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(state);
+}

@@ -1,0 +1,75 @@
+/*
+ * aggregate.h
+ *		The plumbing that every aggregate shares.
+ *
+ * An aggregate describes itself in an AggregateKind, and writes three short
+ * SQL functions: its transition function calls aggregate_state(), its combine
+ * function aggregate_combine(), and its final function reads the state.  All
+ * use attrib.state_serialize and attrib.state_deserialize.
+ *
+ * Whatever does not depend on the group (parsed options, dictionaries) is the
+ * aggregate's *setup*.  It is made once for each distinct value of the
+ * constant arguments, and lasts for the query.
+ */
+#ifndef ATTRIB_PG_AGGREGATE_H
+#define ATTRIB_PG_AGGREGATE_H
+
+#include "pg/argument.h"
+
+#include "base/bytes.h"
+
+#define MOST_AGGREGATE_ARGUMENTS 8
+
+typedef struct AggregateCall AggregateCall;
+
+typedef struct AggregateKind
+{
+	const char *name;
+	const char *roles[MOST_AGGREGATE_ARGUMENTS]; /* the names of the arguments */
+	unsigned constants; /* bit n: argument n must not change within a group */
+	size_t state_size;  /* of a struct that starts with an AggregateState */
+
+	void *(*create_setup)(const AggregateCall *call);
+	void (*start)(void *state, void *setup); /* the state is zeroed; runs in its context */
+	void (*export)(void *state, Writer *out);
+	void (*import)(void *state, Reader *in); /* adds to a started state */
+} AggregateKind;
+
+/* Arguments count from 0, without the state.  Those that an overload lacks are NULL. */
+struct AggregateCall
+{
+	const AggregateKind *kind;
+	void *setup;
+	bool is_fixed;     /* the constant arguments are literals, so need no check */
+	bool is_partial;   /* its states will be exported */
+	uint64_t identity; /* differs in each process of a query */
+	int argument_count;
+	Argument arguments[MOST_AGGREGATE_ARGUMENTS];
+	NullableDatum constants[MOST_AGGREGATE_ARGUMENTS];
+	Text signature; /* the types and constants, from which the leader makes the same setup */
+};
+
+typedef struct AggregateState
+{
+	const AggregateCall *call;
+} AggregateState;
+
+extern void *aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind);
+
+/* The group's state, started if this is its first row. */
+static inline void *
+aggregate_state(FunctionCallInfo fcinfo, const AggregateKind *kind)
+{
+	if (LIKELY(!PG_ARGISNULL(0)))
+	{
+		AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
+
+		if (LIKELY(state->call->is_fixed))
+			return state;
+	}
+	return aggregate_state_slowly(fcinfo, kind);
+}
+
+extern Datum aggregate_combine(FunctionCallInfo fcinfo, const AggregateKind *kind);
+
+#endif

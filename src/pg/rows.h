@@ -1,0 +1,24 @@
+/*
+ * rows.h
+ *		Turns result tables into SQL rows.
+ *
+ * Columns are matched by name, so a newer library with more columns still
+ * serves an older install script.
+ */
+#ifndef ATTRIB_PG_ROWS_H
+#define ATTRIB_PG_ROWS_H
+
+#include "pg/pg.h"
+
+#include "base/table.h"
+
+/* Returns the table from a set-returning function.  NULL gives no rows. */
+extern Datum return_rows(FunctionCallInfo fcinfo, const Table *table);
+
+/* Returns it from a function whose result is an array of a composite type.  Uses fn_extra. */
+extern Datum return_row_array(FunctionCallInfo fcinfo, const Table *table);
+
+/* The elements of a text[], in UTF-8.  A NULL element is NO_TEXT. */
+extern TextList text_list_from_array(Datum array);
+
+#endif

@@ -1,0 +1,89 @@
+/*
+ * store.h
+ *		Keeps an aggregate's rows, packed, in memory and past that in a temporary file.
+ *
+ * Rows have one size.  A row may start with a key, and may hold dictionary
+ * codes.  All the stores of a process share host_row_budget(); a store gives
+ * its memory back when the arena that it was started in is released.
+ *
+ * Scans leave a store unchanged, and rows may be added after one.
+ */
+#ifndef ATTRIB_STORE_STORE_H
+#define ATTRIB_STORE_STORE_H
+
+#include "base/bytes.h"
+#include "store/dictionary.h"
+
+/* The bits of a code's uint32_t above these are the owner's, and are kept as they are. */
+#define STORE_CODE_MASK UINT32_C(0x0FFFFFFF)
+
+typedef struct Run Run;
+typedef struct Origin Origin;
+
+/* What all the groups of one aggregate call share, so that each stays small. */
+typedef struct StoreFormat
+{
+	size_t row_size;    /* a multiple of 4 */
+	size_t key_size;    /* 0, 8 or 16; the first 8 bytes must be well mixed, like a hash */
+	size_t code_offset; /* where the codes start, side by side */
+	size_t code_count;
+	Dictionary **dictionaries; /* one for each code */
+
+	uint64_t identity;
+	Origin *origins; /* the other formats that rows have come from */
+	Arena *arena;
+} StoreFormat;
+
+typedef struct Store
+{
+	char *free; /* the unused part of the open run */
+	char *end;
+	StoreFormat *format;
+	Run *open;
+	Run *runs; /* the closed ones, newest first */
+	uint64_t closed_rows;
+	struct Store *next_holder; /* the list of the stores that hold memory */
+	struct Store **holder_link;
+	Arena *arena;
+	int scans; /* in progress; they keep the store from spilling */
+} Store;
+
+/* `identity` tells this format from the others whose stores will be merged with its own. */
+extern StoreFormat *store_format_create(size_t row_size, size_t key_size, size_t code_offset,
+										size_t code_count, uint64_t identity);
+
+/* Starts an empty store at `store`, which must lie in the current arena. */
+extern void store_start(Store *store, StoreFormat *format);
+extern uint64_t store_row_count(const Store *store);
+extern void store_make_room(Store *store, size_t size);
+
+/* Returns room for `size` bytes of whole rows, aligned to 4, to fill before any other call. */
+static inline char *
+store_add(Store *store, size_t size)
+{
+	if (UNLIKELY((size_t) (store->end - store->free) < size))
+		store_make_room(store, size);
+	store->free += size;
+	return store->free - size;
+}
+
+/*
+ * Moves rows between processes.  A small store's rows travel in the bytes, and
+ * a large one's through the temporary file.  Codes are translated on arrival.
+ */
+extern void store_export(Store *store, Writer *out);
+extern void store_import(Store *store, Reader *in);
+
+typedef void (*RowVisitor)(const char *rows, size_t count, void *context);
+
+/* Visits all rows, in blocks and in no promised order. */
+extern void store_scan(Store *store, RowVisitor visit, void *context);
+
+/*
+ * Visits the rows of each key in one call.  Keys come in ascending order,
+ * whatever the order of arrival, spilling and merging.  Rows of one key that
+ * one store_add() added stay together; the visitor sorts them as it needs.
+ */
+extern void store_scan_keys(Store *store, RowVisitor visit, void *context);
+
+#endif

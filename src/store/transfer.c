@@ -1,0 +1,172 @@
+/*
+ * transfer.c
+ *		Moves a store's rows from one process to another.
+ *
+ * The bytes hold the format's identity, the dictionary entries that the rows
+ * use, and the runs.  A run is its rows if the store is small, and else its
+ * place in the temporary file: a serialized state is copied several times on
+ * its way to the leader, and cannot pass 1 GB.
+ */
+#include "store/run.h"
+
+#define LARGEST_INLINE_SIZE ((size_t) 4 << 20)
+
+typedef enum RunForm
+{
+	RUN_END,
+	RUN_INLINE,
+	RUN_FILED,
+	RUN_FILED_PARTITIONED
+} RunForm;
+
+typedef struct EntryExport
+{
+	const StoreFormat *format;
+	size_t column;
+	uint8_t *sent; /* a bit for each code */
+	Writer *out;
+} EntryExport;
+
+static void
+write_entry(Writer *out, const Dictionary *dictionary, uint32_t code)
+{
+	write_varint(out, (uint64_t) code + 1);
+	write_text(out, dictionary->entries[code]);
+}
+
+static void
+write_used_entries(const char *rows, size_t count, void *context)
+{
+	const EntryExport *export = context;
+	const StoreFormat *format = export->format;
+
+	for (size_t i = 0; i < count; i++, rows += format->row_size)
+	{
+		const uint32_t *codes = (const uint32_t *) (rows + format->code_offset);
+		uint32_t code = codes[export->column] & STORE_CODE_MASK;
+
+		if (!(export->sent[code / 8] >> code % 8 & 1))
+			write_entry(export->out, format->dictionaries[export->column], code);
+		export->sent[code / 8] |= 1 << code % 8;
+	}
+}
+
+/* The dictionary serves every group, so a small group sends only its own part. */
+static void
+write_entries(Store *store, size_t column, Writer *out)
+{
+	const Dictionary *dictionary = store->format->dictionaries[column];
+
+	if (dictionary->count <= store_row_count(store))
+		for (uint32_t code = 0; code < dictionary->count; code++)
+			write_entry(out, dictionary, code);
+	else
+	{
+		EntryExport export = {store->format, column, NEW_ZEROS(uint8_t, dictionary->count / 8 + 1),
+							  out};
+
+		store_scan(store, write_used_entries, &export);
+		host_free(export.sent);
+	}
+	write_varint(out, 0);
+}
+
+static void
+write_run(const Run *run, size_t row_size, Writer *out)
+{
+	RunForm form = run->rows ? RUN_INLINE : run->starts ? RUN_FILED_PARTITIONED : RUN_FILED;
+
+	write_varint(out, form);
+	write_varint(out, run->count);
+	if (form == RUN_INLINE)
+		write_bytes(out, run->rows, run->count * row_size);
+	else
+	{
+		write_bytes(out, &run->place, sizeof run->place);
+		host_file_publish();
+	}
+	if (form == RUN_FILED_PARTITIONED)
+		write_bytes(out, run->starts, (PARTITIONS + 1) * sizeof *run->starts);
+}
+
+void
+store_export(Store *store, Writer *out)
+{
+	const StoreFormat *format = store->format;
+
+	write_fixed(out, format->identity);
+	for (size_t column = 0; column < format->code_count; column++)
+		write_entries(store, column, out);
+	if (store_row_count(store) * format->row_size > LARGEST_INLINE_SIZE)
+		store_spill(store);
+	for (const Run *run = store_runs(store); run; run = run->next)
+	{
+		/* PostgreSQL never passes on a state that it has combined. */
+		if (run->origin)
+			FAIL(PROBLEM_INTERNAL, "imported rows cannot be exported again");
+		write_run(run, format->row_size, out);
+	}
+	write_varint(out, RUN_END);
+}
+
+static Origin *
+find_origin(StoreFormat *format, uint64_t identity)
+{
+	Origin *origin = format->origins;
+
+	while (origin && origin->identity != identity)
+		origin = origin->next;
+	if (origin)
+		return origin;
+
+	Arena *outer = arena_enter(format->arena);
+
+	origin = host_alloc_zeroed(sizeof(Origin) + format->code_count * sizeof origin->codes[0], 1);
+	origin->identity = identity;
+	for (size_t column = 0; column < format->code_count; column++)
+		origin->codes[column].ours = NEW_ARRAY(uint32_t, 0);
+	origin->next = format->origins;
+	format->origins = origin;
+	arena_enter(outer);
+	return origin;
+}
+
+static void
+read_entries(Reader *in, Dictionary *dictionary, Origin *origin, size_t column)
+{
+	for (uint64_t needed; (needed = read_varint(in)) != 0;)
+	{
+		RESERVE(origin->codes[column].ours, origin->codes[column].capacity, needed);
+		origin->codes[column].ours[needed - 1] = dictionary_code(dictionary, read_text(in));
+	}
+}
+
+void
+store_import(Store *store, Reader *in)
+{
+	StoreFormat *format = store->format;
+	Origin *origin = find_origin(format, read_fixed(in));
+
+	for (size_t column = 0; column < format->code_count; column++)
+		read_entries(in, format->dictionaries[column], origin, column);
+	for (uint64_t form; (form = read_varint(in)) != RUN_END;)
+	{
+		size_t count = read_varint(in);
+		size_t size = count * format->row_size;
+		FilePlace place;
+		uint32_t starts[PARTITIONS + 1];
+
+		if (form == RUN_INLINE)
+		{
+			if (count > 0)
+				rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count,
+							   format, origin);
+			continue;
+		}
+		memcpy(&place, read_bytes(in, sizeof place), sizeof place);
+		if (form == RUN_FILED_PARTITIONED)
+			memcpy(starts, read_bytes(in, sizeof starts), sizeof starts);
+		store_add_filed_run(store, place, count, form == RUN_FILED ? NULL : starts)->origin =
+			origin;
+	}
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# How the suites in test/bench/suites time things. scripts/bench.sh sources this.
+
+RUNS=${RUNS:-3}
+
+# The least of RUNS timings of a statement, in seconds. Further arguments are SET commands.
+seconds_of() {
+    local query=$1 setting commands=()
+    shift
+    for setting in "$@"; do commands+=(--command "$setting"); done
+    commands+=(--command '\timing on')
+    for ((run = 0; run < RUNS; run++)); do commands+=(--command "$query"); done
+    run_sql --output /dev/null "${commands[@]}" |
+        awk '/^Time:/ && (!n++ || $2 < least) { least = $2 } END { if (!n) exit 1; print least / 1000 }'
+}
+
+calculate() {
+    awk "BEGIN { print $1 }"
+}
+
+heading() {
+    printf '\n%s\n' "$1"
+}
+
+show_seconds() {
+    printf '  %-62s %8.3f s\n' "$1" "$2"
+}
+
+# show_ratio LABEL A B at_least|at_most GOAL: prints A / B beside its goal. A missing peer is skipped.
+show_ratio() {
+    if [[ -z $2 || -z $3 ]]; then
+        printf '    %-60s  skipped: the peer is not installed\n' "$1"
+        return
+    fi
+    awk -v label="$1" -v a="$2" -v b="$3" -v side="$4" -v goal="$5" 'BEGIN {
+        met = side == "at_least" ? a / b >= goal : a / b <= goal
+        sub("_", " ", side)
+        printf "    %-60s %8.2f    goal: %s %s, %s\n", label, a / b, side, goal, met ? "met" : "MISSED"
+    }'
+}
+
+# PYTHON and RSCRIPT may name interpreters that have the peers.
+has_python_module() {
+    "${PYTHON:-python3}" -c "import $1" 2>/dev/null
+}
+
+has_r_package() {
+    "${RSCRIPT:-Rscript}" -e "library($1)" >/dev/null 2>&1
+}

@@ -1,0 +1,26 @@
+/*
+ * check.h
+ *		What a C test needs: checks that print TAP, and control of the test host.
+ */
+#ifndef ATTRIB_TEST_CHECK_H
+#define ATTRIB_TEST_CHECK_H
+
+#include "base/host.h"
+
+extern bool check(bool passed, const char *description);
+
+/* To a relative tolerance; an expected 0 must be 0. */
+extern bool check_near(double have, double want, double tolerance, const char *description);
+
+/* Prints the plan, and returns main's exit status. */
+extern int checks_done(void);
+
+/* Runs `body` in an arena of its own.  Returns whether it raised an error, and of what kind. */
+extern bool raises(void (*body)(void *), void *argument, ProblemKind *kind);
+
+extern size_t test_row_budget;
+extern size_t test_row_arena_size(void); /* the bytes that it holds now */
+extern size_t test_file_size(void);
+extern int test_warning_count;
+
+#endif
