@@ -66,6 +66,14 @@
 
 extern void sort_doubles(double *values, size_t count); /* ascending; none may be NaN */
 
+typedef struct KeyedIndex
+{
+	uint64_t key;
+	size_t index;
+} KeyedIndex;
+
+extern void sort_by_key(KeyedIndex *items, size_t count); /* stable, and in linear time */
+
 /* Sorts indexes into `texts` by the bytes that they refer to. */
 extern void sort_by_text(uint32_t *indexes, size_t count, const Text *texts);
 

@@ -1,0 +1,93 @@
+/*
+ * removal.c
+ *		Chooses between inverting a chain and sweeping over it.
+ */
+#include "attribution/removal.h"
+
+/* An inverse of this size takes 1.2 GB while it is made. */
+#define MOST_DENSE_STATES 10000
+
+/* Measured costs in nanoseconds: of n^3 in an inverse, and of one step in one sweep. */
+#define INVERSE_COST 0.04
+#define SWEEP_COST 1.5
+
+#define USUAL_SWEEPS 30
+
+/* Where an inverse is out of reach, sweeps go on for at least this many steps, and sweeps. */
+#define PATIENT_STEPS 4e9
+#define PATIENT_SWEEPS 2000
+
+Removal *
+removal_create(const Chain *chain, const uint32_t *groups, uint32_t group_count)
+{
+	Removal *removal = NEW(Removal);
+
+	*removal = (Removal){chain, NEW_ARRAY(uint32_t, chain->states->count), group_count, NULL,
+						 arena_current()};
+	removal->groups[START] = NO_CODE;
+	for (uint32_t state = 1; state < chain->states->count; state++)
+	{
+		uint32_t channel = chain_last_channel(chain, state);
+
+		removal->groups[state] = groups ? groups[channel] : channel;
+	}
+	return removal;
+}
+
+/* A step from a state to itself changes no outcome, and near 1 it would cost digits. */
+static double *
+count_visits(const Chain *chain, const Counts *counts)
+{
+	double *visits = NEW_ZEROS(double, chain->states->count);
+
+	for (uint32_t i = 0; i < chain->step_count; i++)
+		if (chain->steps[i].from != chain->steps[i].to)
+			visits[chain->steps[i].to] += counts->steps[i];
+	return visits;
+}
+
+/* The sweeps that are worth trying before an inverse, or before giving up. */
+static double
+sweep_allowance(const Removal *removal)
+{
+	double states = removal->chain->states->count;
+	double steps = removal->chain->step_count + states;
+	double blocks = ceil((double) removal->group_count / SWEEP_LANES) + 1;
+
+	if (states > MOST_DENSE_STATES)
+		return fmax(PATIENT_STEPS / steps, PATIENT_SWEEPS);
+	return INVERSE_COST * states * states * states / (SWEEP_COST * steps * blocks);
+}
+
+void
+removal_solve(Removal *removal, const Counts *counts, Stakes *lost)
+{
+	const Chain *chain = removal->chain;
+	double allowance = sweep_allowance(removal);
+	bool sweeps = allowance >= USUAL_SWEEPS;
+	Arena *outer = arena_enter(removal->arena);
+
+	if (sweeps && !removal->plan)
+		removal->plan = sweep_plan_create(chain);
+
+	Arena *scratch = arena_create();
+
+	arena_enter(scratch);
+
+	const double *visits = count_visits(chain, counts);
+
+	if (!sweeps || !removal_by_sweeps(removal, counts, visits, (size_t) allowance, lost))
+	{
+		if (chain->states->count > MOST_DENSE_STATES)
+			FAIL(PROBLEM_PAST_LIMIT,
+				 formatted("the chain of order %zu could not be solved", chain->memory),
+				 formatted(
+					 "It has %u states, and its paths loop too long to converge in %.0f sweeps.",
+					 chain->states->count, allowance),
+				 "Lower the memory, or cut the longest paths with the option \"keep_last\" of "
+				 "attrib.transform().");
+		removal_by_inverse(removal, counts, visits, lost);
+	}
+	arena_enter(outer);
+	arena_destroy(scratch);
+}

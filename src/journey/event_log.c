@@ -1,0 +1,171 @@
+/*
+ * event_log.c
+ *		Keeps the events of many users, and turns them into attrib.paths.
+ *
+ * The store yields users in a fixed order, and their events are sorted, so even
+ * the sums of values do not depend on how the rows arrived.
+ */
+#include "journey/event_log.h"
+
+#include "journey/path_set.h"
+
+typedef struct Summing
+{
+	const StoreFormat *format;
+	JourneyWalk *walk;
+	PathSet set;
+	Event *events;
+	double *weights;
+	size_t capacity; /* of both */
+} Summing;
+
+EventFormat
+event_format_create(JourneyRules rules, size_t key_size, NameOrder order, uint64_t identity)
+{
+	size_t code_offset = key_size + sizeof(Instant);
+	StoreFormat *store =
+		store_format_create(code_offset + sizeof(uint32_t), key_size, code_offset, 1, identity);
+
+	return (EventFormat){rules, store, channels_create(store->dictionaries[0], order)};
+}
+
+void
+event_log_start(EventLog *log, const EventFormat *format)
+{
+	store_start(&log->store, format->store);
+	log->format = format;
+	log->skipped_rows = 0;
+}
+
+void
+event_log_add_conversion(EventLog *log, const uint64_t key[2], Instant at, uint32_t code,
+						 double value)
+{
+	const StoreFormat *format = log->store.format;
+	char *row = store_add(&log->store, format->row_size * (value != 0 ? 2 : 1));
+
+	put_event_row(row, format->key_size, key, &at,
+				  code | EVENT_CONVERTED | (value != 0 ? EVENT_VALUE_FOLLOWS : 0));
+	if (value != 0)
+		put_event_row(row + format->row_size, format->key_size, key, &value, NO_CHANNEL);
+}
+
+void
+event_log_add_alone(EventLog *log, Instant at, uint32_t channel, bool converted, double value)
+{
+	/* Any key will do that spreads the rows, and does not depend on their order. */
+	uint64_t key[2] = {XXH3_64bits_withSeed(&value, sizeof value, (uint64_t) at), 0};
+
+	if (converted)
+		event_log_add_conversion(log, key, at, channel | EVENT_ALONE, value);
+	else
+		log->skipped_rows += at == NO_INSTANT || period_holds(&log->format->rules, at);
+}
+
+void
+event_log_export(EventLog *log, Writer *out)
+{
+	write_varint(out, log->skipped_rows);
+	store_export(&log->store, out);
+}
+
+void
+event_log_import(EventLog *log, Reader *in)
+{
+	log->skipped_rows += read_varint(in);
+	store_import(&log->store, in);
+}
+
+static size_t
+unpack_events(Summing *job, const char *rows, size_t row_count)
+{
+	size_t row_size = job->format->row_size;
+	const char *end = rows + row_count * row_size;
+	size_t count = 0;
+
+	if (UNLIKELY(row_count > job->capacity))
+	{
+		if (row_count > MOST_USER_EVENTS)
+			reject_user_size();
+		RESERVE(job->events, job->capacity, row_count);
+		job->weights = host_resize(job->weights, job->capacity, sizeof(double));
+	}
+	for (const char *row = rows + job->format->key_size; row < end; row += row_size)
+	{
+		uint32_t code;
+		Event *event = &job->events[count++];
+
+		memcpy(&code, row + sizeof(Instant), sizeof code);
+		*event = (Event){.channel = code & STORE_CODE_MASK,
+						 .converted = (code & EVENT_CONVERTED) != 0,
+						 .alone = (code & EVENT_ALONE) != 0};
+		memcpy(&event->at, row, sizeof(Instant));
+		if (UNLIKELY(code & EVENT_VALUE_FOLLOWS))
+			memcpy(&event->value, row += row_size, sizeof(double));
+	}
+	return count;
+}
+
+static void
+add_journey(Summing *job)
+{
+	const JourneyWalk *walk = job->walk;
+	bool converted = walk->last->converted;
+	double value = walk->last->value;
+
+	path_set_add(&job->set, walk->path, walk->touch_count, (Tally){converted, value, !converted});
+	if (!converted || walk->touch_count == 0)
+		return;
+	walk_decay_weights(walk, job->weights);
+	for (size_t i = 0; i < walk->touch_count; i++)
+		path_set_add_decay(&job->set, walk->path[i],
+						   (Credit){job->weights[i], job->weights[i] * value});
+	host_check_interrupts();
+}
+
+static void
+add_user(const char *rows, size_t row_count, void *context)
+{
+	Summing *job = context;
+	JourneyWalk *walk = job->walk;
+	uint64_t *counters = job->set.facts.counters;
+	size_t count = unpack_events(job, rows, row_count);
+
+	for (walk_start(walk, job->events, count); walk_next(walk);)
+	{
+		if (UNLIKELY(walk->status != JOURNEY_KEPT))
+		{
+			counters[COUNTER_OPEN_JOURNEYS] +=
+				walk->status == JOURNEY_OPEN && walk_is_journey(walk);
+			counters[COUNTER_UNDATED_CONVERSIONS] += walk->last->at == NO_INSTANT;
+			continue;
+		}
+		counters[COUNTER_EVENTS] += (uint64_t) (walk->next - walk->first);
+		if (walk_is_journey(walk))
+			add_journey(job);
+	}
+}
+
+Text
+event_log_paths(EventLog *log)
+{
+	const JourneyRules *rules = &log->format->rules;
+	Summing job = {.format = log->store.format,
+				   .walk = walk_create(rules, log->format->channels),
+				   .events = NEW_ARRAY(Event, 0),
+				   .weights = NEW_ARRAY(double, 0)};
+
+	/* Imported rows bring their names past the check in channels_code(). */
+	if (log->format->channels->names->count > MOST_CHANNELS + 1)
+		channels_reject_count();
+	path_set_start(&job.set, log->format->channels);
+	job.set.facts = (PathFacts){.flags = PATHS_FROM_EVENTS,
+								.settings = {[SETTING_LOOKBACK] = rules->lookback,
+											 [SETTING_HALF_LIFE] = rules->half_life,
+											 [SETTING_SESSION_GAP] = rules->session_gap,
+											 [SETTING_INACTIVITY] = rules->inactivity,
+											 [SETTING_REPEAT] = rules->repeat},
+								.counters = {[COUNTER_SKIPPED_ROWS] = log->skipped_rows}};
+	store_scan_keys(&log->store, add_user, &job);
+	return path_set_finish(&job.set);
+}

@@ -1,0 +1,203 @@
+/*
+ * paths.c
+ *		Writes, opens and checks attrib.paths values.
+ */
+#include "journey/paths.h"
+
+#include <math.h>
+
+#include "journey/channels.h"
+
+static void
+write_tally(Writer *out, Tally tally)
+{
+	write_number(out, tally.conversions);
+	if (tally.conversions != 0)
+		write_number(out, tally.value);
+	write_number(out, tally.non_conversions);
+}
+
+Writer
+paths_begin(const Paths *paths)
+{
+	Writer out = envelope_begin(&paths_type);
+
+	write_varint(&out, paths->facts.flags);
+	for (size_t i = 0; i < SETTING_COUNT; i++)
+		write_varint(&out, (uint64_t) paths->facts.settings[i]);
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		write_varint(&out, paths->facts.counters[i]);
+	write_varint(&out, paths->channels.count);
+	for (size_t i = 0; i < paths->channels.count; i++)
+	{
+		write_text(&out, paths->channels.items[i]);
+		if (facts_have_decay(&paths->facts))
+		{
+			write_number(&out, paths->decay[i].conversions);
+			write_number(&out, paths->decay[i].value);
+		}
+	}
+	write_tally(&out, paths->empty);
+	write_varint(&out, paths->path_count);
+	write_varint(&out, paths->longest);
+	return out;
+}
+
+void
+paths_write_path(Writer *out, const uint32_t *steps, size_t length, size_t shared, Tally tally)
+{
+	char *at = write_space(out, (2 + length - shared) * VARINT_MAX_SIZE);
+
+	at = put_varint(put_varint(at, shared), length - shared);
+	for (size_t i = shared; i < length; i++)
+		at = put_varint(at, steps[i]);
+	out->length = (size_t) (at - out->bytes);
+	write_tally(out, tally);
+}
+
+Paths *
+paths_open(Text value)
+{
+	Reader in = envelope_open(value, &paths_type);
+	Paths *paths = NEW(Paths);
+	uint64_t flags = read_varint(&in);
+
+	if (flags > PATHS_ALL_FLAGS)
+		reader_reject(&in, "It has an unknown flag.");
+	paths->facts.flags = (unsigned) flags;
+	for (size_t i = 0; i < SETTING_COUNT; i++)
+		paths->facts.settings[i] = (int64_t) read_varint(&in);
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		paths->facts.counters[i] = read_varint(&in);
+
+	size_t count = read_count(&in, 2);
+
+	if (count > MOST_CHANNELS)
+		reader_reject(&in, "It has too many channels.");
+
+	Text *names = NEW_ARRAY(Text, count);
+
+	paths->channels = (TextList){names, count};
+	paths->decay = facts_have_decay(&paths->facts) ? NEW_ARRAY(Credit, count) : NULL;
+	for (size_t i = 0; i < count; i++)
+	{
+		names[i] = read_text(&in);
+		if (paths->decay)
+		{
+			paths->decay[i].conversions = read_number(&in);
+			paths->decay[i].value = read_number(&in);
+		}
+	}
+	paths->empty = read_tally(&in);
+	paths->path_count = read_count(&in, 1);
+	paths->longest = read_count(&in, 1);
+	paths->encoded = in;
+	return paths;
+}
+
+PathCursor
+paths_cursor(const Paths *paths)
+{
+	return (PathCursor){.steps = NEW_ARRAY(uint32_t, paths->longest),
+						.paths = paths,
+						.in = paths->encoded,
+						.remaining = paths->path_count};
+}
+
+Tally *
+paths_reach(const Paths *paths)
+{
+	size_t count = paths->channels.count;
+	Tally *reach = NEW_ZEROS(Tally, count);
+	uint32_t *distinct = NEW_ZEROS(uint32_t, count + 1); /* the path's channels, as first met */
+	uint32_t *place = NEW_ZEROS(uint32_t, count);        /* of each in `distinct`, if it is there */
+	uint32_t *distinct_by = NEW_ZEROS(uint32_t, paths->longest + 1); /* their number, by prefix */
+
+	for (PathCursor path = paths_cursor(paths); path_next(&path);)
+	{
+		uint32_t known = distinct_by[path.shared];
+
+		for (size_t i = path.shared; i < path.length; i++)
+		{
+			uint32_t channel = path.steps[i];
+			bool is_new = (place[channel] >= known) | (distinct[place[channel]] != channel);
+
+			distinct[known] = channel;
+			place[channel] = is_new ? known : place[channel];
+			distinct_by[i + 1] = known += is_new;
+		}
+		for (uint32_t i = 0; i < known; i++)
+			tally_add(&reach[distinct[i]], path.tally);
+	}
+	return reach;
+}
+
+static void
+require(bool holds, const Paths *paths, const char *detail)
+{
+	if (!holds)
+		reader_reject(&paths->encoded, detail);
+}
+
+static void
+check_channels(const Paths *paths)
+{
+	for (size_t i = 0; i < paths->channels.count; i++)
+	{
+		Text name = paths->channels.items[i];
+
+		require(name.length > 0 && text_is_valid(name) && text_trim(name).length == name.length,
+				paths, "A channel's name is blank, untrimmed or not UTF-8.");
+		require(i == 0 || text_order(paths->channels.items[i - 1], name) < 0, paths,
+				"The channels are out of order.");
+		require(!paths->decay || (paths->decay[i].conversions >= 0 &&
+								  paths->decay[i].conversions <= 2 * MOST_JOURNEYS &&
+								  isfinite(paths->decay[i].value)),
+				paths, "A time-decay credit is negative or not a number.");
+		host_check_interrupts();
+	}
+}
+
+/* Adds to `size` the magnitudes that the limits apply to. */
+static void
+check_tally(const Paths *paths, Tally tally, Tally *size)
+{
+	tally.value = fabs(tally.value);
+	tally_add(size, tally);
+	require(tally.conversions >= 0 && tally.non_conversions >= 0 &&
+				tally_journeys(*size) <= 2 * MOST_JOURNEYS && size->value <= 2 * MOST_VALUE,
+			paths, "A count or value is negative, too large or not a number.");
+}
+
+static void
+check_paths(Text value)
+{
+	const Paths *paths = paths_open(value);
+	uint32_t *before = NEW_ARRAY(uint32_t, paths->longest);
+	bool *is_used = NEW_ZEROS(bool, paths->channels.count);
+	size_t length_before = 0;
+	size_t longest = 0;
+	Tally size = {0};
+	PathCursor path = paths_cursor(paths);
+
+	require(paths->facts.flags & (PATHS_FROM_EVENTS | PATHS_FROM_COUNTS), paths,
+			"It does not say what it was made from.");
+	check_channels(paths);
+	check_tally(paths, paths->empty, &size);
+	while (path_next(&path))
+	{
+		require(path.shared == length_before || path.steps[path.shared] > before[path.shared],
+				paths, "The paths are out of order.");
+		check_tally(paths, path.tally, &size);
+		require(tally_journeys(path.tally) > 0, paths, "A path has no journeys.");
+		for (size_t i = path.shared; i < path.length; i++)
+			is_used[before[i] = path.steps[i]] = true;
+		length_before = path.length;
+		longest = GREATER(longest, path.length);
+	}
+	require(longest == paths->longest, paths, "The length of the longest path is wrong.");
+	require(!memchr(is_used, false, paths->channels.count), paths, "A channel is in no path.");
+	require(reader_remaining(&path.in) == 0, paths, "There are bytes after the last path.");
+}
+
+const ValueType paths_type = {"attrib.paths", 'P', 1, check_paths};

@@ -1,0 +1,309 @@
+/*
+ * journey_window.c
+ *		attrib.journey_last(x, at, channel, converted, options) OVER (...) and
+ *		attrib.touch_credit(at, channel, converted, value, model, paths, options) OVER (...)
+ *
+ * On a partition's first row, each reads the user's events, walks their
+ * journeys as journey_agg does, and notes an answer for every row.
+ */
+#include "pg/events.h"
+#include "pg/value.h"
+#include "pg/window.h"
+
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "attribution/touch_credit.h"
+
+#define NO_ROW UINT32_MAX
+#define MOST_ARGUMENTS 7
+
+/* These follow `at` in both functions. */
+enum
+{
+	AFTER_AT_CHANNEL = 1,
+	AFTER_AT_CONVERTED
+};
+
+enum
+{
+	CREDIT_ARG_VALUE = 3,
+	CREDIT_ARG_MODEL,
+	CREDIT_ARG_PATHS,
+	CREDIT_ARG_OPTIONS
+};
+
+enum
+{
+	LAST_ARG_X,
+	LAST_ARG_OPTIONS = 4
+};
+
+/* A text or jsonb argument that holds for a whole partition. */
+typedef struct Setting
+{
+	int number;
+	Text bytes;
+} Setting;
+
+/* The fn_extra of either function. */
+typedef struct JourneyWindow
+{
+	const char *name;
+	Argument arguments[MOST_ARGUMENTS];
+	int at; /* its number among them */
+	NameReader *channel;
+	Channels *channels;
+	Event *events;
+	size_t count;
+	size_t capacity;
+
+	MemoryContext settings_context; /* holds the next group of members */
+	Setting settings[2];
+	int setting_count;
+	JourneyRules rules;
+	JourneyWalk *walk;
+	CreditOptions credit_options;
+	TouchModel model;
+	ValueCache paths;
+
+	double *credit;      /* touch_credit's answers, by row */
+	uint32_t *last_rows; /* journey_last's */
+	uint32_t fetched_row;
+	NullableDatum fetched; /* a copy of x on that row */
+	int16 x_length;
+	bool x_by_value;
+} JourneyWindow;
+
+static JourneyWindow *
+start_window(FunctionCallInfo fcinfo, const char *name, const char *const *roles, int at)
+{
+	MemoryContext outer = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
+	JourneyWindow *job = NEW(JourneyWindow);
+
+	job->name = name;
+	job->at = at;
+	window_arguments(fcinfo, roles, job->arguments);
+	require_time_type(&job->arguments[at]);
+	require_flag_type(&job->arguments[at + AFTER_AT_CONVERTED]);
+	job->channel = name_reader_create(&job->arguments[at + AFTER_AT_CHANNEL]);
+	job->channels = channels_create(dictionary_create(), name_order_of(job->channel));
+	job->events = NEW_ARRAY(Event, 0);
+	job->credit = NEW_ARRAY(double, 0);
+	job->last_rows = NEW_ARRAY(uint32_t, 0);
+	job->fetched.isnull = true;
+	job->settings_context = (MemoryContext) arena_create();
+	MemoryContextSwitchTo(outer);
+	return fcinfo->flinfo->fn_extra = job;
+}
+
+static Text
+setting_bytes(WindowObject window, int number)
+{
+	NullableDatum datum = current_argument(window, number);
+
+	return datum.isnull ? NO_TEXT : bytes_of(datum.value);
+}
+
+/* Whether the settings must be read anew, which only a new partition may ask for. */
+static bool
+settings_changed(const JourneyWindow *job, WindowObject window)
+{
+	for (const Setting *known = job->settings;
+		 job->walk && known < job->settings + job->setting_count; known++)
+	{
+		const Argument *argument = &job->arguments[known->number];
+
+		if (argument->is_literal || text_equal(known->bytes, setting_bytes(window, known->number)))
+			continue;
+		if (WinGetCurrentPosition(window) > 0)
+			FAIL(PROBLEM_BAD_ARGUMENT,
+				 formatted("%s of %s changes within a partition", argument->label, job->name),
+				 .hint = "Pass the same value on all of a user's rows.");
+		return true;
+	}
+	return !job->walk;
+}
+
+/* The first setting is the options; a second is the model, which brings the credit options. */
+static void
+read_settings(JourneyWindow *job, WindowObject window)
+{
+	bool has_model = job->setting_count > 1;
+
+	job->walk = NULL;
+	job->paths = (ValueCache){0};
+	MemoryContextReset(job->settings_context);
+
+	MemoryContext outer = MemoryContextSwitchTo(job->settings_context);
+
+	for (Setting *known = job->settings; known < job->settings + job->setting_count; known++)
+		known->bytes = text_copy(setting_bytes(window, known->number));
+	job->credit_options = default_credit_options;
+	job->rules = read_journey_rules(
+		current_argument(window, job->settings[0].number), &job->arguments[job->at],
+		(OptionGroup){has_model ? credit_options : NULL, &job->credit_options});
+	if (has_model)
+	{
+		NullableDatum model = current_argument(window, job->settings[1].number);
+
+		job->model = touch_model_create(
+			model.isnull ? CREDIT_LINEAR
+						 : choose("model", text_from_datum(model.value), credit_model_names),
+			&job->credit_options);
+	}
+	job->walk = walk_create(&job->rules, job->channels);
+	MemoryContextSwitchTo(outer);
+}
+
+static void
+make_room(JourneyWindow *job)
+{
+	if (job->count == MOST_USER_EVENTS)
+		reject_user_size();
+	RESERVE(job->events, job->capacity, job->count + 1);
+	job->credit = host_resize(job->credit, job->capacity, sizeof *job->credit);
+	job->last_rows = host_resize(job->last_rows, job->capacity, sizeof *job->last_rows);
+}
+
+/* `value` is the number of that argument, or -1 if every conversion is worth 1. */
+static void
+read_partition(JourneyWindow *job, WindowObject window, int value)
+{
+	const Argument *arguments = job->arguments + job->at;
+	bool has_user = !partition_has_no_user(window);
+	Instant latest = NO_INSTANT;
+	WindowRow row = window_current_row(window, job->at);
+
+	job->count = 0;
+	do
+	{
+		Event event = {.at = read_optional_instant(arguments, row.lead_value), .row = job->count};
+
+		if (event.at != NO_INSTANT && event.at < latest)
+			reject_time_order(job->name, arguments);
+		latest = GREATER(latest, event.at);
+		event.alone = !has_user || event.at == NO_INSTANT;
+		event.channel = read_channel(job->channels, job->channel,
+									 row_argument(&row, job->at + AFTER_AT_CHANNEL));
+		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
+											 row_argument(&row, job->at + AFTER_AT_CONVERTED));
+		event.value =
+			value < 0 ? 1 : read_finite(&job->arguments[value], row_argument(&row, value));
+		if (job->count == job->capacity)
+			make_room(job);
+		job->events[job->count++] = event;
+	} while (window_next_row(&row));
+	walk_start(job->walk, job->events, job->count);
+}
+
+static void *
+derive_parts(Text bytes, void *argument)
+{
+	const JourneyWindow *job = argument;
+
+	return channel_parts_create(paths_open(bytes), job->model.model, &job->credit_options);
+}
+
+static void
+find_parts(JourneyWindow *job, WindowObject window)
+{
+	NullableDatum paths = current_argument(window, CREDIT_ARG_PATHS);
+
+	if (paths.isnull)
+		FAIL(PROBLEM_BAD_ARGUMENT,
+			 formatted("model \"%s\" of touch_credit needs argument \"paths\"",
+					   credit_model_names[job->model.model]),
+			 "It weighs channels by what all users' journeys show.",
+			 "Pass (SELECT attrib.journey_agg(...) FROM the same events).");
+	job->model.parts =
+		value_cached(&job->paths, job->settings_context, paths.value, derive_parts, job);
+}
+
+PG_FUNCTION_INFO_V1(attrib_touch_credit);
+Datum
+attrib_touch_credit(PG_FUNCTION_ARGS)
+{
+	static const char *const roles[] = {"at",    "channel", "converted", "value",
+										"model", "paths",   "options",   NULL};
+	WindowObject window = PG_WINDOW_OBJECT();
+	JourneyWindow *job = fcinfo->flinfo->fn_extra;
+	int64 position = WinGetCurrentPosition(window);
+
+	if (!job)
+	{
+		job = start_window(fcinfo, "touch_credit", roles, 0);
+		job->settings[job->setting_count++].number = CREDIT_ARG_OPTIONS;
+		job->settings[job->setting_count++].number = CREDIT_ARG_MODEL;
+	}
+	if (settings_changed(job, window))
+		read_settings(job, window);
+	if (position == 0)
+	{
+		/* A bare NULL asks for the default, whereas a NULL in a column is an order worth 0. */
+		bool counts_orders = job->arguments[CREDIT_ARG_VALUE].is_literal &&
+							 current_argument(window, CREDIT_ARG_VALUE).isnull;
+
+		if (job->model.model >= CREDIT_MARKOV)
+			find_parts(job, window);
+		read_partition(job, window, counts_orders ? -1 : CREDIT_ARG_VALUE);
+		memset(job->credit, 0, job->count * sizeof *job->credit);
+		credit_touches(&job->model, job->walk, job->credit);
+	}
+	PG_RETURN_FLOAT8(job->credit[position]);
+}
+
+/* A journey's rows are nearly always neighbours, so x is fetched once for all of them. */
+static void
+fetch_x(JourneyWindow *job, WindowObject window, uint32_t row, MemoryContext context)
+{
+	NullableDatum x = argument_at(window, LAST_ARG_X, row);
+
+	if (!job->x_by_value && !job->fetched.isnull)
+		pfree(DatumGetPointer(job->fetched.value));
+
+	MemoryContext outer = MemoryContextSwitchTo(context);
+
+	if (!x.isnull)
+		x.value = datumCopy(x.value, job->x_by_value, job->x_length);
+	MemoryContextSwitchTo(outer);
+	job->fetched = x;
+	job->fetched_row = row;
+}
+
+PG_FUNCTION_INFO_V1(attrib_journey_last);
+Datum
+attrib_journey_last(PG_FUNCTION_ARGS)
+{
+	static const char *const roles[] = {"x", "at", "channel", "converted", "options", NULL};
+	WindowObject window = PG_WINDOW_OBJECT();
+	JourneyWindow *job = fcinfo->flinfo->fn_extra;
+	int64 position = WinGetCurrentPosition(window);
+
+	if (!job)
+	{
+		job = start_window(fcinfo, "journey_last", roles, 1);
+		job->settings[job->setting_count++].number = LAST_ARG_OPTIONS;
+		get_typlenbyval(job->arguments[LAST_ARG_X].type, &job->x_length, &job->x_by_value);
+	}
+	if (settings_changed(job, window))
+		read_settings(job, window);
+	if (position == 0)
+	{
+		JourneyWalk *walk = job->walk;
+
+		read_partition(job, window, -1);
+		while (walk_next(walk))
+			for (const Event *event = walk->first; event <= walk->last; event++)
+				job->last_rows[event->row] =
+					walk->status == JOURNEY_KEPT ? walk->last->row : NO_ROW;
+		job->fetched_row = NO_ROW;
+	}
+	if (job->last_rows[position] == NO_ROW)
+		PG_RETURN_NULL();
+	if (job->last_rows[position] != job->fetched_row)
+		fetch_x(job, window, job->last_rows[position], fcinfo->flinfo->fn_mcxt);
+	fcinfo->isnull = job->fetched.isnull;
+	return job->fetched.value;
+}
