@@ -31,12 +31,22 @@ table_add(Table *table, const Cell *cells, size_t count)
 }
 
 size_t
-table_column(const Table *table, const char *name)
+table_find_column(const Table *table, const char *name)
 {
 	for (size_t i = 0; i < table->column_count; i++)
 		if (strcmp(table->columns[i].name, name) == 0)
 			return i;
-	FAIL(PROBLEM_INTERNAL, formatted("result has no column \"%s\"", name));
+	return NO_COLUMN;
+}
+
+size_t
+table_column(const Table *table, const char *name)
+{
+	size_t column = table_find_column(table, name);
+
+	if (column == NO_COLUMN)
+		FAIL(PROBLEM_INTERNAL, formatted("result has no column \"%s\"", name));
+	return column;
 }
 
 bool

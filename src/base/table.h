@@ -57,6 +57,9 @@ extern void table_add(Table *table, const Cell *cells, size_t count);
 #define TABLE_ADD(table, ...)                                                                      \
 	table_add(table, (Cell[]){__VA_ARGS__}, sizeof((Cell[]){__VA_ARGS__}) / sizeof(Cell))
 
+#define NO_COLUMN SIZE_MAX
+
+extern size_t table_find_column(const Table *table, const char *name); /* or NO_COLUMN */
 extern size_t table_column(const Table *table, const char *name);
 
 static inline Cell

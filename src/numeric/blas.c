@@ -45,15 +45,16 @@ blas_prepare(void)
 	prepared = true;
 }
 
-void
-matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
+static void
+multiply(double alpha, Matrix a, bool a_transposed, Matrix b, bool b_transposed, double beta,
+		 Matrix c)
 {
 	if (c.rows == 0 || c.columns == 0)
 		return;
 
 	int columns = (int) c.columns;
-	int inner = (int) a.columns;
-	int strides[] = {(int) a.stride, (int) b.stride, (int) c.stride};
+	int inner = (int) (a_transposed ? a.rows : a.columns);
+	int strides[] = {(int) GREATER(a.stride, 1), (int) GREATER(b.stride, 1), (int) c.stride};
 	size_t step = 64 + (size_t) (UNINTERRUPTED_WORK / ((double) columns * inner + 1));
 
 	blas_prepare();
@@ -62,8 +63,27 @@ matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
 		int rows = (int) LESSER(step, c.rows - first);
 
 		/* Fortran sees the transposes, so it computes c' = b' a'. */
-		dgemm_("N", "N", &columns, &rows, &inner, &alpha, b.values, &strides[1],
-			   matrix_row(a, first), &strides[0], &beta, matrix_row(c, first), &strides[2]);
+		dgemm_(b_transposed ? "T" : "N", a_transposed ? "T" : "N", &columns, &rows, &inner, &alpha,
+			   b.values, &strides[1], a_transposed ? a.values + first : matrix_row(a, first),
+			   &strides[0], &beta, matrix_row(c, first), &strides[2]);
 		host_check_interrupts();
 	}
+}
+
+void
+matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
+{
+	multiply(alpha, a, false, b, false, beta, c);
+}
+
+void
+matrix_multiply_transposed(double alpha, Matrix a, Matrix b, double beta, Matrix c)
+{
+	multiply(alpha, a, false, b, true, beta, c);
+}
+
+void
+matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
+{
+	multiply(alpha, a, true, b, false, beta, c);
 }

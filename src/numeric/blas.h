@@ -40,4 +40,8 @@ extern void blas_prepare(void);
 /* c = alpha a b + beta c, in pieces between which it can be cancelled. */
 extern void matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
+/* The same with a b', and with a' b. */
+extern void matrix_multiply_transposed(double alpha, Matrix a, Matrix b, double beta, Matrix c);
+extern void matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
+
 #endif

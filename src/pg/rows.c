@@ -54,8 +54,9 @@ match_columns(TupleDesc description, const Table *table)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(description, i);
 
-		shape->columns[i] = table_column(table, NameStr(attribute->attname));
-		if (!type_holds(attribute->atttypid, table->columns[shape->columns[i]].type))
+		shape->columns[i] = table_find_column(table, NameStr(attribute->attname));
+		if (shape->columns[i] != NO_COLUMN &&
+			!type_holds(attribute->atttypid, table->columns[shape->columns[i]].type))
 			elog(ERROR, "result column \"%s\" has the wrong type", NameStr(attribute->attname));
 	}
 	return shape;
@@ -100,11 +101,13 @@ load_row(RowShape *shape, const Table *table, size_t row)
 	CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < shape->description->natts; i++)
 	{
-		Cell cell = table_cell(table, row, shape->columns[i]);
+		size_t column = shape->columns[i];
 
-		shape->nulls[i] = cell_is_null(cell, table->columns[shape->columns[i]].type);
+		shape->nulls[i] = column == NO_COLUMN ||
+						  cell_is_null(table_cell(table, row, column), table->columns[column].type);
 		if (!shape->nulls[i])
-			shape->values[i] = cell_datum(cell, TupleDescAttr(shape->description, i)->atttypid);
+			shape->values[i] = cell_datum(table_cell(table, row, column),
+										  TupleDescAttr(shape->description, i)->atttypid);
 	}
 }
 

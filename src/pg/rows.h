@@ -3,7 +3,7 @@
  *		Turns result tables into SQL rows.
  *
  * Columns are matched by name, so a newer library with more columns still
- * serves an older install script.
+ * serves an older install script.  A column that the table lacks is NULL.
  */
 #ifndef ATTRIB_PG_ROWS_H
 #define ATTRIB_PG_ROWS_H

@@ -1,0 +1,85 @@
+/*
+ * design.h
+ *		The columns that one part of a formula has on one frame.
+ *
+ * A term without factors is one *dense* column.  A term with factors is *sparse*:
+ * it has a column for each combination of levels, and a row is non-zero in at
+ * most one of them.  A factor leaves out its reference level where the term
+ * without that factor is in the model, as in R.
+ *
+ * A centred design subtracts a constant from each product of numbers, where an
+ * earlier term (its anchor, usually the intercept) makes up for that.  It spans
+ * the same space, and keeps its accuracy when x is near 1.7e12.
+ */
+#ifndef ATTRIB_DESIGN_DESIGN_H
+#define ATTRIB_DESIGN_DESIGN_H
+
+#include "design/frame.h"
+#include "numeric/symmetric.h"
+
+#define NO_ANCHOR SIZE_MAX
+
+typedef struct DesignVariable
+{
+	Variable variable;
+	size_t offset; /* of its number or code in a packed row */
+	Levels levels; /* of a factor; a design from a model has no weights or codes */
+} DesignVariable;
+
+typedef struct DesignTerm
+{
+	Term term; /* indexes the design's variables */
+	Text name; /* (Intercept), x, log(x) or x:g */
+	size_t first;
+	size_t width;
+	bool is_sparse;
+	bool has_numbers;
+	uint8_t first_levels[MOST_TERM_VARIABLES]; /* 1 where the reference is left out */
+	size_t anchor;                             /* its first column, or NO_ANCHOR */
+	double centre;
+} DesignTerm;
+
+typedef struct Design
+{
+	DesignVariable *variables;
+	size_t variable_count;
+	DesignTerm *terms;
+	size_t term_count;
+	size_t *offsets; /* variables whose sum is added to the linear predictor */
+	size_t offset_count;
+	size_t row_size;
+	size_t column_count;
+	size_t dense_count; /* of terms */
+	size_t sparse_count;
+	bool has_intercept; /* as column 0 */
+} Design;
+
+typedef enum Centring
+{
+	UNCENTRED,
+	CENTRED
+} Centring;
+
+extern Design *design_create(const Frame *frame, const FormulaPart *part, Centring centring);
+
+/* Works out everything but the centres from the variables and each DesignTerm's `term`. */
+extern void design_assign_columns(Design *design);
+
+/* That of X'WX, with the widest sparse term as the diagonal block if that pays. */
+extern Shape design_shape(const Design *design);
+
+extern const DesignTerm *design_term_of(const Design *design, size_t column);
+
+/* "b", or "b:true" for two factors; NO_TEXT in a dense term. */
+extern Text design_level_name(const Design *design, const DesignTerm *term, size_t column);
+
+/* For messages: "x", or "g" level "b". */
+extern const char *design_describe(const Design *design, size_t column);
+
+/* Turns coefficients of the centred columns into those of the columns as written. */
+extern void design_uncentre(const Design *design, double *coefficients);
+
+/* Fills `weights` so that weights . (centred coefficients) is the written `column`'s. */
+extern void design_uncentring_row(const Design *design, size_t column, double *weights);
+
+#endif

@@ -1,0 +1,360 @@
+/*
+ * frame.c
+ *		Collects a group's rows, and surveys them.
+ */
+#include "design/frame.h"
+
+#include "base/sort.h"
+#include "numeric/vector.h"
+
+/* A group this small is copied into one piece.  A larger one gets a sample of this size. */
+#define SAMPLE_SIZE ((size_t) 4 << 20)
+#define LEAST_SAMPLE_STEP 4
+
+/* Beyond these, sums of squares overflow or vanish. */
+#define LARGEST_NUMBER 1e100
+#define SMALLEST_RANGE 1e-100
+
+typedef struct Survey
+{
+	const Layout *layout;
+	double weight;
+	double *lows; /* by slot, like the next three */
+	double *highs;
+	double *sums;
+	double *fractions;
+	double **level_weights; /* by slot and code */
+	Writer sample;
+	uint64_t step; /* between sampled rows, or 0 for none */
+	uint64_t skip; /* rows until the next */
+} Survey;
+
+typedef struct BlockScan
+{
+	const Layout *layout;
+	RowVisitor visit;
+	void *context;
+} BlockScan;
+
+void
+collection_start(Collection *collection, const Layout *layout)
+{
+	*collection = (Collection){.layout = layout};
+	store_start(&collection->store, layout->format);
+}
+
+void
+reject_many_levels(Text term)
+{
+	FAIL(PROBLEM_PAST_LIMIT, formatted("term %s has too many levels", quoted(term)),
+		 formatted("A model may have %d columns, and each level takes one.", MOST_COLUMNS),
+		 "Leave out an identifier, cast numbers that are stored as text, or pool the rare "
+		 "levels.");
+}
+
+static _Noreturn void
+reject_largest_factor(const Layout *layout)
+{
+	uint32_t most = 0;
+	Text column = NO_TEXT;
+
+	for (size_t i = 0; i < layout->labels.count; i++)
+		if (layout->labels.items[i].is_term && layout->format->dictionaries[i]->count > most)
+		{
+			most = layout->format->dictionaries[i]->count;
+			column = layout->labels.items[i].variable.column;
+		}
+	reject_many_levels(column);
+}
+
+static bool
+has_weight(const Layout *layout, const FieldValue *values)
+{
+	const Slot *slot = &layout->numbers.items[layout->weight_slot];
+	double weight = values[slot->field].number;
+
+	if (weight < 0)
+		FAIL(PROBLEM_OUT_OF_RANGE,
+			 formatted("weight %s must not be negative", quoted(slot->variable.column)),
+			 formatted("One row has the value %g.", weight),
+			 "A weight says how many times its row occurred. Leave out those rows.");
+	return weight > 0;
+}
+
+void
+collection_add(Collection *collection, const FieldValue *values)
+{
+	const Layout *layout = collection->layout;
+
+	if (!values)
+		collection->dropped_rows++;
+	else if (layout->weight_slot == NO_SLOT || has_weight(layout, values))
+	{
+		collection->new_levels +=
+			layout_pack(layout, values, store_add(&collection->store, layout->format->row_size));
+		if (UNLIKELY(collection->new_levels > MOST_COLUMNS + layout->labels.count))
+			reject_largest_factor(layout);
+	}
+}
+
+void
+collection_export(Collection *collection, Writer *out)
+{
+	write_varint(out, collection->dropped_rows);
+	store_export(&collection->store, out);
+}
+
+void
+collection_import(Collection *collection, Reader *in)
+{
+	collection->dropped_rows += read_varint(in);
+	store_import(&collection->store, in);
+}
+
+VECTORIZED static void
+survey_rows(const char *rows, size_t count, void *context)
+{
+	Survey *survey = context;
+	const Layout *layout = survey->layout;
+	size_t row_size = layout->format->row_size;
+	size_t slots = layout->numbers.count;
+	double *lows = survey->lows, *highs = survey->highs;
+	double *sums = survey->sums, *fractions = survey->fractions;
+	double total = 0;
+
+	for (const char *row = rows; row < rows + count * row_size; row += row_size)
+	{
+		const PackedNumber *x = (const PackedNumber *) (row + number_offset(layout, 0));
+		double weight = row_weight(layout, row);
+
+		total += weight;
+#pragma omp simd
+		for (size_t j = 0; j < slots; j++)
+		{
+			lows[j] = LESSER(lows[j], x[j]);
+			highs[j] = GREATER(highs[j], x[j]);
+			sums[j] += weight * x[j];
+			fractions[j] += fabs(x[j] - rint(x[j]));
+		}
+		for (size_t j = 0; j < layout->labels.count; j++)
+			survey->level_weights[j][row_code(layout, row, j)] += weight;
+	}
+	survey->weight += total;
+	if (survey->step == 0)
+		return;
+	for (; survey->skip < count; survey->skip += survey->step)
+		write_bytes(&survey->sample, rows + survey->skip * row_size, row_size);
+	survey->skip -= count;
+}
+
+static Survey
+survey_create(const Layout *layout, uint64_t row_count)
+{
+	size_t slots = layout->numbers.count;
+	size_t size = row_count * layout->format->row_size;
+	double *values = NEW_ZEROS(double, 4 * slots);
+	Survey survey = {layout,
+					 0,
+					 values,
+					 values + slots,
+					 values + 2 * slots,
+					 values + 3 * slots,
+					 NEW_ARRAY(double *, layout->labels.count),
+					 writer_create(),
+					 size / SAMPLE_SIZE + 1};
+
+	if (survey.step > 1 && survey.step < LEAST_SAMPLE_STEP)
+		survey.step = 0;
+	if (survey.step > 0)
+		RESERVE(survey.sample.bytes, survey.sample.capacity,
+				size / survey.step + layout->format->row_size);
+	for (size_t j = 0; j < slots; j++)
+	{
+		survey.lows[j] = INFINITY;
+		survey.highs[j] = -INFINITY;
+	}
+	for (size_t j = 0; j < layout->labels.count; j++)
+		survey.level_weights[j] = NEW_ZEROS(double, layout->format->dictionaries[j]->count);
+	return survey;
+}
+
+static NumberSummary
+summarize_number(const Survey *survey, size_t slot)
+{
+	double low = survey->lows[slot];
+	double high = survey->highs[slot];
+	double mean = survey->sums[slot] / survey->weight;
+
+	if (-low > LARGEST_NUMBER || high > LARGEST_NUMBER ||
+		(high > low && high - low < SMALLEST_RANGE))
+		FAIL(PROBLEM_OUT_OF_RANGE,
+			 formatted("column %s is too large or too small to fit",
+					   quoted(survey->layout->numbers.items[slot].variable.column)),
+			 formatted("Its values run from %g to %g.", low, high), "Rescale it in the query.");
+	return (NumberSummary){low, high, LESSER(GREATER(mean, low), high),
+						   survey->fractions[slot] == 0};
+}
+
+static Levels
+levels_of(const Dictionary *dictionary, const double *weights_by_code, uint32_t reference)
+{
+	uint32_t *codes = NEW_ARRAY(uint32_t, dictionary->count);
+	uint32_t *by_code = NEW_ARRAY(uint32_t, dictionary->count);
+	size_t count = 0;
+
+	if (reference != NO_CODE)
+		codes[count++] = reference;
+	for (uint32_t code = 0; code < dictionary->count; code++)
+		if (weights_by_code[code] > 0 && code != reference)
+			codes[count++] = code;
+	sort_by_text(codes + (reference != NO_CODE), count - (reference != NO_CODE),
+				 dictionary->entries);
+
+	Text *names = NEW_ARRAY(Text, count);
+	double *weights = NEW_ARRAY(double, count);
+
+	for (uint32_t level = 0; level < count; level++)
+	{
+		names[level] = dictionary->entries[codes[level]];
+		weights[level] = weights_by_code[codes[level]];
+		by_code[codes[level]] = level;
+	}
+	return (Levels){count, names, weights, codes, by_code};
+}
+
+static void
+set_reference(Frame *frame, const Survey *survey, Text name, Text level)
+{
+	const Layout *layout = frame->layout;
+	Text column = layout_column(layout, name).name;
+	size_t slot = 0;
+
+	while (slot < layout->labels.count &&
+		   !text_equal(layout->labels.items[slot].variable.column, column))
+		slot++;
+	if (slot == layout->labels.count)
+		FAIL(PROBLEM_BAD_ARGUMENT,
+			 formatted("option \"reference\" names %s, which is not a factor of the formula",
+					   quoted(column)),
+			 .hint = "Add it to the formula, within factor() if it is a number.");
+
+	const Dictionary *dictionary = layout->format->dictionaries[slot];
+	uint32_t code = dictionary_find(dictionary, text_trim(level));
+
+	if (code == NO_CODE || survey->level_weights[slot][code] == 0)
+		FAIL(PROBLEM_BAD_DATA,
+			 formatted("no row has the reference level %s of %s", quoted(level), quoted(column)),
+			 .hint = formatted(
+				 "Its levels are %s.",
+				 quoted_list((TextList){frame->levels[slot].names, frame->levels[slot].count})));
+	frame->levels[slot] = levels_of(dictionary, survey->level_weights[slot], code);
+}
+
+/* They may or may not be one level, so the user must decide. */
+static void
+warn_of_letter_case(Text column, Levels levels)
+{
+	Dictionary *folded = NULL;
+	bool has_capitals = false;
+
+	for (size_t i = 0; i < levels.count && !has_capitals; i++)
+		for (size_t j = 0; j < levels.names[i].length; j++)
+			has_capitals |= levels.names[i].bytes[j] >= 'A' && levels.names[i].bytes[j] <= 'Z';
+	if (has_capitals)
+		folded = dictionary_create();
+	for (uint32_t i = 0; has_capitals && i < levels.count; i++)
+	{
+		uint32_t first = dictionary_code(folded, name_as_in_sql(levels.names[i]));
+
+		if (first == i)
+			continue;
+		WARN(formatted("levels %s and %s of %s differ only in letter case",
+					   quoted(levels.names[first]), quoted(levels.names[i]), quoted(column)),
+			 .hint = "They are fitted apart. Use lower() in the query if they are the same.");
+		return;
+	}
+}
+
+static void
+keep_sample(Frame *frame, const Survey *survey)
+{
+	if (survey->step == 1)
+		frame->rows = survey->sample.bytes;
+	else if (survey->step > 1)
+	{
+		Frame *sample = NEW(Frame);
+
+		*sample = *frame;
+		sample->store = NULL;
+		sample->rows = survey->sample.bytes;
+		sample->row_count = survey->sample.length / frame->layout->format->row_size;
+		sample->weight = frame->weight / (double) survey->step;
+		frame->sample = sample;
+	}
+}
+
+Frame *
+frame_create(Collection *collection, TextPairs references)
+{
+	const Layout *layout = collection->layout;
+	Frame *frame = NEW(Frame);
+
+	*frame = (Frame){.layout = layout,
+					 .store = &collection->store,
+					 .row_count = store_row_count(&collection->store),
+					 .dropped_rows = collection->dropped_rows,
+					 .numbers = NEW_ARRAY(NumberSummary, layout->numbers.count),
+					 .levels = NEW_ARRAY(Levels, layout->labels.count)};
+	if (frame->row_count == 0)
+		FAIL(PROBLEM_BAD_DATA, "no rows are left to fit",
+			 "Each row has a NULL in a column that is used, or no weight.",
+			 "Look for a column that is always NULL, and fill it with coalesce() or leave it out.");
+
+	Survey survey = survey_create(layout, frame->row_count);
+
+	store_scan(frame->store, survey_rows, &survey);
+	frame->weight = survey.weight;
+	for (size_t j = 0; j < layout->numbers.count; j++)
+		frame->numbers[j] = summarize_number(&survey, j);
+	for (size_t j = 0; j < layout->labels.count; j++)
+	{
+		frame->levels[j] =
+			levels_of(layout->format->dictionaries[j], survey.level_weights[j], NO_CODE);
+		if (layout->labels.items[j].is_term)
+			warn_of_letter_case(layout->labels.items[j].variable.column, frame->levels[j]);
+	}
+	for (size_t i = 0; i < references.count; i++)
+		set_reference(frame, &survey, references.keys[i], references.values[i]);
+	keep_sample(frame, &survey);
+	return frame;
+}
+
+void
+visit_in_blocks(const Layout *layout, const char *rows, size_t count, RowVisitor visit,
+				void *context)
+{
+	for (size_t first = 0; first < count; first += BLOCK_ROWS)
+	{
+		host_check_interrupts();
+		visit(rows + first * layout->format->row_size, LESSER(BLOCK_ROWS, count - first), context);
+	}
+}
+
+static void
+visit_stretch(const char *rows, size_t count, void *context)
+{
+	const BlockScan *scan = context;
+
+	visit_in_blocks(scan->layout, rows, count, scan->visit, scan->context);
+}
+
+void
+frame_scan(const Frame *frame, RowVisitor visit, void *context)
+{
+	BlockScan scan = {frame->layout, visit, context};
+
+	if (frame->rows)
+		visit_stretch(frame->rows, frame->row_count, &scan);
+	else
+		store_scan(frame->store, visit_stretch, &scan);
+}

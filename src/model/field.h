@@ -1,0 +1,68 @@
+/*
+ * field.h
+ *		How the core asks for columns of the user's row.
+ *
+ * The host describes the columns that a row has, the core answers with the
+ * fields that it wants, and pg/record.c then reads those from each row.
+ */
+#ifndef ATTRIB_MODEL_FIELD_H
+#define ATTRIB_MODEL_FIELD_H
+
+#include "base/host.h"
+
+typedef enum InputType
+{
+	INPUT_INTEGER, /* its key needs only key[0] */
+	INPUT_NUMBER,
+	INPUT_BOOLEAN,
+	INPUT_TEXT, /* or an enum or uuid */
+	INPUT_DATE,
+	INPUT_TIMESTAMP,
+	INPUT_TIMESTAMPTZ,
+	INPUT_OTHER
+} InputType;
+
+typedef struct InputColumn
+{
+	Text name;
+	InputType type;
+} InputColumn;
+
+typedef struct InputRow
+{
+	const InputColumn *columns;
+	size_t count;
+} InputRow;
+
+/* Beside each type stand its member of FieldValue and the columns that can supply it. */
+typedef enum FieldType
+{
+	FIELD_NUMBER, /* number, finite: a number or boolean */
+	FIELD_TIME,   /* number: days from 2000-01-01 for a date or timestamp; a number as it is */
+	FIELD_LABEL,  /* label, trimmed: text, an enum, a boolean, a number or a date */
+	FIELD_KEY     /* key, well mixed: any type with equality */
+} FieldType;
+
+typedef struct Field
+{
+	Text column; /* its exact name */
+	FieldType type;
+} Field;
+
+typedef union FieldValue
+{
+	double number;
+	Text label;
+	uint64_t key[2];
+} FieldValue;
+
+/* The index of the one column of this name; else an error that suggests the nearest. */
+extern size_t input_find(InputRow input, Text name);
+
+/* Likewise for a name from an option or argument: as it is, or else by SQL's rules. */
+extern size_t input_find_named(InputRow input, Text name);
+
+/* SQL's reading of a name: without its double quotes, or else in lower case. */
+extern Text name_as_in_sql(Text name);
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * vector.h
+ *		Lets loops over exp, log, log1p and erfc compile to libmvec's vector code.
+ *
+ * Include this, mark the function VECTORIZED, and put `#pragma omp simd` above
+ * a loop without branches.  Elsewhere the same loop is the scalar code.  The
+ * vector functions are right to 4 units in the last place, and slow down a lot
+ * on arguments that overflow or underflow, so clamp those first.
+ */
+#ifndef ATTRIB_NUMERIC_VECTOR_H
+#define ATTRIB_NUMERIC_VECTOR_H
+
+#include <math.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+/* glibc itself declares these only under -ffast-math. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define HAS_VECTOR_FORM __attribute__((simd("notinbranch")))
+extern double exp(double) HAS_VECTOR_FORM;
+extern double log(double) HAS_VECTOR_FORM;
+#if __GLIBC_PREREQ(2, 35)
+extern double log1p(double) HAS_VECTOR_FORM;
+extern double erfc(double) HAS_VECTOR_FORM;
+#endif
+#endif
+
+/* Four doubles that add and multiply side by side.  They may lie at any address. */
+#define QUAD 4
+typedef double Quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(4), may_alias));
+
+#define QUAD_AT(address) (*(Quad *) (address))
+
+static inline size_t
+round_up(size_t count, size_t multiple)
+{
+	return (count + multiple - 1) / multiple * multiple;
+}
+
+static ALWAYS_INLINE double
+dot(const double *a, const double *b, size_t count)
+{
+	double sum = 0;
+
+#pragma omp simd reduction(+ : sum)
+	for (size_t i = 0; i < count; i++)
+		sum += a[i] * b[i];
+	return sum;
+}
+
+/* to += factor * from */
+static ALWAYS_INLINE void
+add_scaled(double *to, double factor, const double *from, size_t count)
+{
+#pragma omp simd
+	for (size_t i = 0; i < count; i++)
+		to[i] += factor * from[i];
+}
+
+static inline void
+set_zero(double *values, size_t count)
+{
+	memset(values, 0, count * sizeof *values);
+}
+
+#endif

@@ -1,0 +1,291 @@
+/*
+ * record.c
+ *		Reads fields, by name, from a value of type record.
+ *
+ * Columns are found, and a conversion is chosen for each, once for each row type.
+ */
+#include "pg/record.h"
+
+#include "access/htup_details.h"
+#include "common/shortest_dec.h"
+#include "miscadmin.h"
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/cash.h"
+#include "utils/datetime.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/typcache.h"
+
+#include "pg/key.h"
+
+typedef enum Conversion
+{
+	FROM_FLOAT8,
+	FROM_INT4,
+	FROM_OTHER_NUMBER,
+	FROM_TIME,
+	FROM_NAME,
+	FROM_BOOLEAN_NAME,
+	FROM_PRINTED_NAME, /* a float or date, whose output function depends on settings */
+	FROM_KEY
+} Conversion;
+
+typedef struct Source
+{
+	int attribute;
+	Conversion conversion;
+	Argument argument;
+	NameReader *names;
+	KeyReader keys;
+} Source;
+
+struct RecordReader
+{
+	const Field *fields;
+	size_t count;
+	Source *sources;
+	FieldValue *values;
+	TupleDesc row; /* NULL until the sources are complete */
+	Datum *datums;
+	bool *nulls;
+	MemoryContext context; /* of what depends on the row's type */
+};
+
+static InputType
+input_type(Oid type)
+{
+	switch (type)
+	{
+		case INT2OID:
+		case INT4OID:
+		case INT8OID:
+			return INPUT_INTEGER;
+		case FLOAT4OID:
+		case FLOAT8OID:
+		case NUMERICOID:
+		case MONEYOID:
+			return INPUT_NUMBER;
+		case BOOLOID:
+			return INPUT_BOOLEAN;
+		case DATEOID:
+			return INPUT_DATE;
+		case TIMESTAMPOID:
+			return INPUT_TIMESTAMP;
+		case TIMESTAMPTZOID:
+			return INPUT_TIMESTAMPTZ;
+		default:
+			return TypeCategory(type) == TYPCATEGORY_STRING || type_is_enum(type) || type == UUIDOID
+					   ? INPUT_TEXT
+					   : INPUT_OTHER;
+	}
+}
+
+static TupleDesc
+row_type_of(HeapTupleHeader record)
+{
+	return lookup_rowtype_tupdesc_copy(HeapTupleHeaderGetTypeId(record),
+									   HeapTupleHeaderGetTypMod(record));
+}
+
+/* Fills `attributes` with the place of each column that is not dropped. */
+static InputRow
+columns_of(TupleDesc row, int *attributes)
+{
+	InputColumn *columns = NEW_ARRAY(InputColumn, row->natts);
+	size_t count = 0;
+
+	for (int i = 0; i < row->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(row, i);
+
+		if (attribute->attisdropped)
+			continue;
+		attributes[count] = i;
+		columns[count++] = (InputColumn){from_server(text_of(NameStr(attribute->attname))),
+										 input_type(getBaseType(attribute->atttypid))};
+	}
+	return (InputRow){columns, count};
+}
+
+InputRow
+record_columns(Datum record)
+{
+	TupleDesc row = row_type_of(DatumGetHeapTupleHeader(record));
+
+	return columns_of(row, NEW_ARRAY(int, row->natts));
+}
+
+RecordReader *
+record_reader_create(const Field *fields, size_t count)
+{
+	RecordReader *reader = NEW(RecordReader);
+
+	*reader = (RecordReader){fields, count, NEW_ARRAY(Source, count), NEW_ARRAY(FieldValue, count),
+							 .context = (MemoryContext) arena_create()};
+	return reader;
+}
+
+static Conversion
+number_conversion(const Argument *argument, InputType type)
+{
+	if (type == INPUT_TEXT)
+		reject_type(argument, "A number or boolean is needed here. Cast it in the query, or "
+							  "compare it, as in status = 'paid'.");
+	if (type != INPUT_INTEGER && type != INPUT_NUMBER && type != INPUT_BOOLEAN)
+		reject_type(argument, "Leave it out, or derive a number or text from it in the query, "
+							  "as extract() does for a time.");
+	return argument->type == FLOAT8OID ? FROM_FLOAT8
+		   : argument->type == INT4OID ? FROM_INT4
+									   : FROM_OTHER_NUMBER;
+}
+
+static void
+choose_conversion(Source *source, FieldType field, InputType input)
+{
+	Oid type = source->argument.type;
+
+	if (field == FIELD_KEY)
+	{
+		source->conversion = FROM_KEY;
+		source->keys = key_reader_create(&source->argument);
+	}
+	else if (field == FIELD_TIME && input != INPUT_INTEGER && input != INPUT_NUMBER)
+	{
+		source->conversion = FROM_TIME;
+		require_time_type(&source->argument);
+	}
+	else if (field != FIELD_LABEL)
+		source->conversion = number_conversion(&source->argument, input);
+	else if (type == BOOLOID)
+		source->conversion = FROM_BOOLEAN_NAME;
+	else if (type == FLOAT4OID || type == FLOAT8OID || type == DATEOID)
+		source->conversion = FROM_PRINTED_NAME;
+	else
+	{
+		source->conversion = FROM_NAME;
+		source->names = name_reader_create(&source->argument);
+	}
+}
+
+static void
+find_sources(RecordReader *reader, HeapTupleHeader record)
+{
+	reader->row = NULL;
+	MemoryContextReset(reader->context);
+
+	MemoryContext outer = MemoryContextSwitchTo(reader->context);
+	TupleDesc row = row_type_of(record);
+	int *attributes = NEW_ARRAY(int, row->natts);
+	InputRow input = columns_of(row, attributes);
+
+	for (size_t i = 0; i < reader->count; i++)
+	{
+		Field field = reader->fields[i];
+		size_t column = input_find(input, field.column);
+		Form_pg_attribute attribute = TupleDescAttr(row, attributes[column]);
+
+		reader->sources[i] =
+			(Source){.attribute = attributes[column],
+					 .argument = {formatted("column %s", quoted(field.column)),
+								  getBaseType(attribute->atttypid), attribute->attcollation}};
+		choose_conversion(&reader->sources[i], field.type, input.columns[column].type);
+	}
+	reader->datums = NEW_ARRAY(Datum, row->natts);
+	reader->nulls = NEW_ARRAY(bool, row->natts);
+	reader->row = row;
+	MemoryContextSwitchTo(outer);
+}
+
+static ALWAYS_INLINE double
+finite_number(const Source *source, double number)
+{
+	return read_finite(&source->argument, (NullableDatum){Float8GetDatum(number)});
+}
+
+static double
+other_number(const Source *source, Datum datum)
+{
+	switch (source->argument.type)
+	{
+		case BOOLOID:
+			return DatumGetBool(datum);
+		case INT2OID:
+			return DatumGetInt16(datum);
+		case INT8OID:
+			return (double) DatumGetInt64(datum);
+		case FLOAT4OID:
+			return finite_number(source, DatumGetFloat4(datum));
+		case MONEYOID:
+			datum = DirectFunctionCall1(cash_numeric, datum);
+			break;
+	}
+	return finite_number(source,
+						 DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, datum)));
+}
+
+static Text
+printed_name(const Source *source, Datum datum)
+{
+	char *name = palloc(Max(DOUBLE_SHORTEST_DECIMAL_LEN, MAXDATELEN + 1));
+	struct pg_tm date;
+
+	if (source->argument.type == FLOAT8OID)
+		double_to_shortest_decimal_buf(finite_number(source, DatumGetFloat8(datum)) + 0.0, name);
+	else if (source->argument.type == FLOAT4OID)
+		float_to_shortest_decimal_buf((float) (finite_number(source, DatumGetFloat4(datum)) + 0.0),
+									  name);
+	else
+	{
+		j2date((int) (read_instant(&source->argument, datum) / ONE_DAY) + POSTGRES_EPOCH_JDATE,
+			   &date.tm_year, &date.tm_mon, &date.tm_mday);
+		EncodeDateOnly(&date, USE_ISO_DATES, name);
+	}
+	return text_of(name);
+}
+
+static ALWAYS_INLINE void
+convert(const Source *source, Datum datum, FieldValue *value)
+{
+	if (LIKELY(source->conversion == FROM_FLOAT8))
+		value->number = finite_number(source, DatumGetFloat8(datum));
+	else if (source->conversion == FROM_NAME)
+		value->label = read_name(source->names, datum);
+	else if (source->conversion == FROM_INT4)
+		value->number = DatumGetInt32(datum);
+	else if (source->conversion == FROM_OTHER_NUMBER)
+		value->number = other_number(source, datum);
+	else if (source->conversion == FROM_BOOLEAN_NAME)
+		value->label = DatumGetBool(datum) ? TEXT("true") : TEXT("false");
+	else if (source->conversion == FROM_KEY)
+		read_key(&source->keys, datum, value->key);
+	else if (source->conversion == FROM_TIME)
+		value->number = (double) read_instant(&source->argument, datum) / ONE_DAY;
+	else
+		value->label = printed_name(source, datum);
+}
+
+const FieldValue *
+record_read(RecordReader *reader, Datum record)
+{
+	HeapTupleHeader header = (HeapTupleHeader) DatumGetPointer(record);
+
+	if (UNLIKELY(VARATT_IS_EXTENDED(header)))
+		header = DatumGetHeapTupleHeader(record);
+	if (UNLIKELY(!reader->row || reader->row->tdtypeid != HeapTupleHeaderGetTypeId(header) ||
+				 reader->row->tdtypmod != HeapTupleHeaderGetTypMod(header)))
+		find_sources(reader, header);
+
+	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
+	const Source *sources = reader->sources;
+	size_t count = reader->count;
+
+	heap_deform_tuple(&tuple, reader->row, reader->datums, reader->nulls);
+	if (HeapTupleHasNulls(&tuple) || HeapTupleHeaderGetNatts(header) < reader->row->natts)
+		for (size_t i = 0; i < count; i++)
+			if (reader->nulls[sources[i].attribute])
+				return NULL;
+	for (size_t i = 0; i < count; i++)
+		convert(&sources[i], reader->datums[sources[i].attribute], &reader->values[i]);
+	return reader->values;
+}

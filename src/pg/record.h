@@ -1,0 +1,22 @@
+/*
+ * record.h
+ *		Reads fields, by name, from a value of type record.
+ */
+#ifndef ATTRIB_PG_RECORD_H
+#define ATTRIB_PG_RECORD_H
+
+#include "pg/argument.h"
+
+#include "model/field.h"
+
+typedef struct RecordReader RecordReader;
+
+extern InputRow record_columns(Datum record);
+
+/* It lives in the current context, and looks for the fields anew when the row's type changes. */
+extern RecordReader *record_reader_create(const Field *fields, size_t count);
+
+/* The fields' values, or NULL if one is NULL.  They last until the next call, or the datum goes. */
+extern const FieldValue *record_read(RecordReader *reader, Datum record);
+
+#endif
