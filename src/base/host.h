@@ -73,9 +73,11 @@ typedef struct Problem
 
 extern _Noreturn void host_fail(ProblemKind kind, Problem problem);
 extern void host_warn(Problem problem); /* a statement shows each warning once */
+extern void host_notice(Problem problem);
 
 #define FAIL(kind, ...) host_fail(kind, (Problem){__VA_ARGS__})
 #define WARN(...) host_warn((Problem){__VA_ARGS__})
+#define NOTE(...) host_notice((Problem){__VA_ARGS__})
 
 /* Call this at least every few milliseconds. */
 extern void host_check_interrupts(void);

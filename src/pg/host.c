@@ -186,6 +186,12 @@ host_warn(Problem problem)
 }
 
 void
+host_notice(Problem problem)
+{
+	report(NOTICE, ERRCODE_SUCCESSFUL_COMPLETION, problem);
+}
+
+void
 host_check_interrupts(void)
 {
 	CHECK_FOR_INTERRUPTS();

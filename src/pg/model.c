@@ -8,8 +8,6 @@
 #include "pg/rows.h"
 #include "pg/value.h"
 
-#define DEFAULT_CONFIDENCE 0.95
-
 /* The fn_extra of predict. */
 typedef struct PredictSite
 {

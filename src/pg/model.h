@@ -9,6 +9,8 @@
 
 #include "model/model.h"
 
+#define DEFAULT_CONFIDENCE 0.95
+
 extern Datum model_datum(const Model *model);
 extern Model *model_from_datum(Datum datum);
 

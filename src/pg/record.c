@@ -109,11 +109,15 @@ columns_of(TupleDesc row, int *attributes)
 }
 
 InputRow
+row_columns(TupleDesc row)
+{
+	return columns_of(row, NEW_ARRAY(int, row->natts));
+}
+
+InputRow
 record_columns(Datum record)
 {
-	TupleDesc row = row_type_of(DatumGetHeapTupleHeader(record));
-
-	return columns_of(row, NEW_ARRAY(int, row->natts));
+	return row_columns(row_type_of(DatumGetHeapTupleHeader(record)));
 }
 
 RecordReader *
@@ -168,14 +172,14 @@ choose_conversion(Source *source, FieldType field, InputType input)
 	}
 }
 
-static void
-find_sources(RecordReader *reader, HeapTupleHeader record)
+void
+record_reader_bind(RecordReader *reader, TupleDesc type)
 {
 	reader->row = NULL;
 	MemoryContextReset(reader->context);
 
 	MemoryContext outer = MemoryContextSwitchTo(reader->context);
-	TupleDesc row = row_type_of(record);
+	TupleDesc row = CreateTupleDescCopyConstr(type);
 	int *attributes = NEW_ARRAY(int, row->natts);
 	InputRow input = columns_of(row, attributes);
 
@@ -274,7 +278,7 @@ record_read(RecordReader *reader, Datum record)
 		header = DatumGetHeapTupleHeader(record);
 	if (UNLIKELY(!reader->row || reader->row->tdtypeid != HeapTupleHeaderGetTypeId(header) ||
 				 reader->row->tdtypmod != HeapTupleHeaderGetTypMod(header)))
-		find_sources(reader, header);
+		record_reader_bind(reader, row_type_of(header));
 
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
 	const Source *sources = reader->sources;
@@ -287,5 +291,19 @@ record_read(RecordReader *reader, Datum record)
 				return NULL;
 	for (size_t i = 0; i < count; i++)
 		convert(&sources[i], reader->datums[sources[i].attribute], &reader->values[i]);
+	return reader->values;
+}
+
+const FieldValue *
+record_read_columns(RecordReader *reader, const NullableDatum *columns)
+{
+	const Source *sources = reader->sources;
+	size_t count = reader->count;
+
+	for (size_t i = 0; i < count; i++)
+		if (UNLIKELY(columns[sources[i].attribute].isnull))
+			return NULL;
+	for (size_t i = 0; i < count; i++)
+		convert(&sources[i], columns[sources[i].attribute].value, &reader->values[i]);
 	return reader->values;
 }

@@ -19,4 +19,9 @@ extern RecordReader *record_reader_create(const Field *fields, size_t count);
 /* The fields' values, or NULL if one is NULL.  They last until the next call, or the datum goes. */
 extern const FieldValue *record_read(RecordReader *reader, Datum record);
 
+/* The same for a row that arrives as separate columns, whose type is first bound. */
+extern InputRow row_columns(TupleDesc row);
+extern void record_reader_bind(RecordReader *reader, TupleDesc type);
+extern const FieldValue *record_read_columns(RecordReader *reader, const NullableDatum *columns);
+
 #endif

@@ -217,6 +217,11 @@ host_warn(Problem problem)
 }
 
 void
+host_notice(Problem problem)
+{
+}
+
+void
 host_check_interrupts(void)
 {
 }
