@@ -1,0 +1,131 @@
+/*
+ * scan_layout.c
+ *		Scans the columns of a Layout, which each process rebuilds from the plan.
+ */
+#include "pg/source.h"
+
+typedef struct CollectScan
+{
+	RecordReader *reader;
+	Collection collection;
+} CollectScan;
+
+static void
+write_slots(Writer *out, SlotList slots)
+{
+	write_varint(out, slots.count);
+	for (const Slot *slot = slots.items; slot < slots.items + slots.count; slot++)
+	{
+		write_varint(out, slot->field);
+		write_varint(out, slot->variable.transform);
+		write_varint(out, slot->is_term);
+	}
+}
+
+static SlotList
+read_slots(Reader *in, FieldList fields)
+{
+	size_t count = read_varint(in);
+	Slot *slots = NEW_ARRAY(Slot, count);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		size_t field = read_varint(in);
+		Transform transform = (Transform) read_varint(in);
+
+		slots[i] = (Slot){{fields.items[field].column, transform, i}, field, read_varint(in) != 0};
+	}
+	return (SlotList){slots, count, count};
+}
+
+void *
+source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout)
+{
+	Writer plan = writer_create();
+	bool *is_read = NEW_ZEROS(bool, source->input.count);
+	size_t *columns = NEW_ARRAY(size_t, source->input.count);
+	size_t count = 0;
+
+	write_varint(&plan, layout->fields.count);
+	for (size_t i = 0; i < layout->fields.count; i++)
+	{
+		write_text(&plan, layout->fields.items[i].column);
+		write_varint(&plan, layout->fields.items[i].type);
+		is_read[input_find(source->input, layout->fields.items[i].column)] = true;
+	}
+	write_slots(&plan, layout->numbers);
+	write_slots(&plan, layout->labels);
+	write_varint(&plan, layout->weight_slot);
+	write_varint(&plan, layout->key_field);
+	write_varint(&plan, layout->key_size);
+	for (size_t column = 0; column < source->input.count; column++)
+		if (is_read[column])
+			columns[count++] = column;
+	return source_scan(source, kind, columns, count, writer_text(&plan));
+}
+
+Layout *
+scan_layout(const ScanCall *call, RecordReader **reader)
+{
+	Reader in = reader_of(call->plan, "scan");
+	Layout *layout = layout_create(row_columns(call->columns));
+
+	for (size_t left = read_varint(&in); left > 0; left--)
+	{
+		Text column = read_text(&in);
+
+		field_list_add(&layout->fields, (Field){column, (FieldType) read_varint(&in)});
+	}
+	layout->numbers = read_slots(&in, layout->fields);
+	layout->labels = read_slots(&in, layout->fields);
+	layout->weight_slot = read_varint(&in);
+	layout->key_field = read_varint(&in);
+	layout->key_size = read_varint(&in);
+	layout_seal(layout, call->identity);
+	*reader = record_reader_create(layout->fields.items, layout->fields.count);
+	record_reader_bind(*reader, call->columns);
+	return layout;
+}
+
+static void *
+start_collecting(const ScanCall *call)
+{
+	CollectScan *scan = NEW(CollectScan);
+
+	collection_start(&scan->collection, scan_layout(call, &scan->reader));
+	return scan;
+}
+
+static void
+collect_row(void *state, const NullableDatum *row)
+{
+	CollectScan *scan = state;
+
+	collection_add(&scan->collection, record_read_columns(scan->reader, row));
+}
+
+static void
+export_rows(void *state, Writer *out)
+{
+	collection_export(&((CollectScan *) state)->collection, out);
+}
+
+static void
+import_rows(void *state, Reader *in)
+{
+	collection_import(&((CollectScan *) state)->collection, in);
+}
+
+static const ScanKind collect_scan = {"rows", start_collecting, collect_row, export_rows,
+									  import_rows};
+REGISTER_SCAN_KIND(collect_scan)
+
+Collection *
+source_collect(const Source *source, Layout *layout)
+{
+	CollectScan *scan = source_scan_layout(source, &collect_scan, layout);
+
+	layout->format = scan->collection.layout->format;
+	scan->collection.layout = layout;
+	return &scan->collection;
+}
