@@ -46,6 +46,11 @@ extern void random_shuffle(Random *random, uint32_t *items, size_t count);
 extern double random_poisson(Random *random, double mean);
 extern double random_binomial(Random *random, double trials, double chance);
 
+extern double random_normal(Random *random); /* of mean 0 and sd 1 */
+extern void random_normals(Random *random, double *draws, size_t count);
+extern double random_gamma(Random *random, double shape); /* of scale 1 and a finite shape > 0 */
+extern double random_chi_square(Random *random, double df);
+
 /*
  * Draws numbers `first` to `first + count - 1` of the stream `key` of Poisson
  * variates, side by side in vector lanes.  `count` is a multiple of POISSON_LANES.
