@@ -39,7 +39,7 @@ CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any") RETURNS
 COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any")
     IS 'transition function of journey_agg';
 CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any") (
-    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.journey_final,
+    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.journey_final,
     COMBINEFUNC = attrib.journey_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any") IS 'the paths of all users'' journeys';
@@ -49,7 +49,7 @@ CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8)
 COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8)
     IS 'transition function of journey_agg';
 CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value float8) (
-    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.journey_final,
+    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.journey_final,
     COMBINEFUNC = attrib.journey_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", float8)
@@ -60,7 +60,7 @@ CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8,
 COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8, jsonb)
     IS 'transition function of journey_agg';
 CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value float8, options jsonb) (
-    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.journey_final,
+    SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.journey_final,
     COMBINEFUNC = attrib.journey_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", float8, jsonb)

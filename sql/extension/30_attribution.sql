@@ -79,7 +79,7 @@ CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any") RETURNS 
 COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any")
     IS 'transition function of markov_agg';
 CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any") (
-    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.markov_final,
+    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.markov_final,
     COMBINEFUNC = attrib.markov_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any")
@@ -90,7 +90,7 @@ CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8) 
 COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8)
     IS 'transition function of markov_agg';
 CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value float8) (
-    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.markov_final,
+    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.markov_final,
     COMBINEFUNC = attrib.markov_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", float8)
@@ -101,7 +101,7 @@ CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8, 
 COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8, jsonb)
     IS 'transition function of markov_agg';
 CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value float8, options jsonb) (
-    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 192, FINALFUNC = attrib.markov_final,
+    SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.markov_final,
     COMBINEFUNC = attrib.markov_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", float8, jsonb)

@@ -9,7 +9,7 @@
 
 /* Measured costs in nanoseconds: of n^3 in an inverse, and of one step in one sweep. */
 #define INVERSE_COST 0.04
-#define SWEEP_COST 1.5
+#define SWEEP_COST 3.0
 
 #define USUAL_SWEEPS 30
 

@@ -10,9 +10,7 @@
 #ifndef ATTRIB_ATTRIBUTION_REMOVAL_H
 #define ATTRIB_ATTRIBUTION_REMOVAL_H
 
-#include "attribution/chain.h"
-
-typedef struct SweepPlan SweepPlan;
+#include "attribution/sweep_plan.h"
 
 /* Serves any number of solves with other counts on the same chain. */
 typedef struct Removal
@@ -33,13 +31,12 @@ extern void removal_solve(Removal *removal, const Counts *counts, Stakes *lost);
 /* The two methods.  `visits` counts the entries into each state from another one. */
 extern void removal_by_inverse(const Removal *removal, const Counts *counts, const double *visits,
 							   Stakes *lost);
-extern SweepPlan *sweep_plan_create(const Chain *chain);
 
 /* Returns false, with nothing solved, if that would take more sweeps. */
 extern bool removal_by_sweeps(const Removal *removal, const Counts *counts, const double *visits,
 							  size_t most_sweeps, Stakes *lost);
 
 /* How many groups one sweep serves. */
-#define SWEEP_LANES 8
+#define SWEEP_LANES 16
 
 #endif

@@ -15,15 +15,6 @@
 
 #define TOLERANCE 1e-12
 
-/* The chain's incoming steps, with states numbered in the order of the sweep. */
-struct SweepPlan
-{
-	uint32_t *states; /* the chain's number for each */
-	uint32_t *starts; /* into the next two, for each state and one past them */
-	uint32_t *sources;
-	uint32_t *steps; /* the chain's number for each */
-};
-
 typedef struct Sweeping
 {
 	const SweepPlan *plan;
@@ -36,60 +27,6 @@ typedef struct Sweeping
 	size_t bound_count;
 	size_t bound_capacity;
 } Sweeping;
-
-/* Lists the steps between different states by their `from` or `to`, which `place` renumbers. */
-static uint32_t *
-index_steps(const Chain *chain, bool by_target, const uint32_t *place, uint32_t *steps)
-{
-	uint32_t *starts = NEW_ZEROS(uint32_t, chain->states->count + 2);
-
-	for (int pass = 0; pass < 2; pass++)
-	{
-		for (uint32_t i = 0; i < chain->step_count; i++)
-		{
-			Step step = chain->steps[i];
-			uint32_t state = by_target ? place[step.to] : step.from;
-
-			if (step.from != step.to && pass == 0)
-				starts[state + 2]++;
-			else if (step.from != step.to)
-				steps[starts[state + 1]++] = i;
-		}
-		for (uint32_t state = 0; pass == 0 && state < chain->states->count; state++)
-			starts[state + 2] += starts[state + 1];
-		host_check_interrupts();
-	}
-	return starts;
-}
-
-/* Breadth first from Start, so that one sweep carries news a long way. */
-SweepPlan *
-sweep_plan_create(const Chain *chain)
-{
-	size_t n = chain->states->count;
-	SweepPlan *plan = NEW(SweepPlan);
-	uint32_t *place = NEW_ZEROS(uint32_t, n);
-	uint32_t reached = 1;
-
-	plan->states = NEW_ZEROS(uint32_t, n);
-	plan->steps = NEW_ARRAY(uint32_t, chain->step_count);
-	plan->sources = NEW_ARRAY(uint32_t, chain->step_count);
-
-	const uint32_t *outgoing = index_steps(chain, false, NULL, plan->steps);
-
-	for (uint32_t next = 0; next < reached; next++)
-		for (uint32_t i = outgoing[plan->states[next]]; i < outgoing[plan->states[next] + 1]; i++)
-		{
-			uint32_t to = chain->steps[plan->steps[i]].to;
-
-			if (place[to] == 0)
-				plan->states[place[to] = reached++] = to;
-		}
-	plan->starts = index_steps(chain, true, place, plan->steps);
-	for (uint32_t i = 0; i < plan->starts[n]; i++)
-		plan->sources[i] = place[chain->steps[plan->steps[i]].from];
-	return plan;
-}
 
 static Sweeping
 start_sweeping(const Removal *removal, const Counts *counts, const double *visits)
@@ -179,37 +116,46 @@ reachable_stakes(const Sweeping *job, size_t group_count)
 
 /* One sweep for the groups from `first`, each in its own lane of u. */
 VECTORIZED static void
-sweep(const Sweeping *job, uint32_t first, double *u, double lost[STAKE_COUNT][SWEEP_LANES])
+sweep(const Sweeping *job, uint32_t first, double *u)
 {
 	const uint32_t *starts = job->plan->starts;
 	const uint32_t *sources = job->plan->sources;
-	double sums[STAKE_COUNT][SWEEP_LANES] = {0};
+	const double *weights = job->weights;
 
+	/* Since u is at most 1, holding a lane is taking the maximum with a row of this. */
+	double floors[SWEEP_LANES + 1][SWEEP_LANES] = {0};
+
+	for (size_t lane = 0; lane < SWEEP_LANES; lane++)
+		floors[lane][lane] = 1;
 	for (size_t t = 1; t < job->n; t++)
 	{
+		const double *floor = floors[LESSER(job->groups[t] - first, SWEEP_LANES)];
 		double row[SWEEP_LANES] = {0};
-		uint64_t held = job->groups[t] - first;
 
 		for (uint32_t i = starts[t]; i < starts[t + 1]; i++)
 		{
 			const double *source = u + (size_t) sources[i] * SWEEP_LANES;
-			double weight = job->weights[i];
 
+			for (size_t line = 0; line < SWEEP_LANES; line += 8)
+				__builtin_prefetch(u + (size_t) sources[i + SWEEP_LOOKAHEAD] * SWEEP_LANES + line);
 #pragma omp simd
 			for (size_t lane = 0; lane < SWEEP_LANES; lane++)
-				row[lane] += weight * source[lane];
+				row[lane] += weights[i] * source[lane];
 		}
 #pragma omp simd
 		for (size_t lane = 0; lane < SWEEP_LANES; lane++)
-		{
-			double met = lane == held ? 1 : row[lane];
-
-			u[t * SWEEP_LANES + lane] = met;
-			for (Stake stake = 0; stake < STAKE_COUNT; stake++)
-				sums[stake][lane] += job->stakes[t].of[stake] * met;
-		}
+			u[t * SWEEP_LANES + lane] = GREATER(row[lane], floor[lane]);
 	}
-	memcpy(lost, sums, sizeof sums);
+}
+
+static void
+add_up_losses(const Sweeping *job, const double *u, size_t lanes, Stakes *lost)
+{
+	memset(lost, 0, lanes * sizeof *lost);
+	for (size_t t = 1; t < job->n; t++)
+		for (size_t lane = 0; lane < lanes && job->stakes[t].of[STAKE_CONVERSIONS] > 0; lane++)
+			for (Stake stake = 0; stake < STAKE_COUNT; stake++)
+				lost[lane].of[stake] += job->stakes[t].of[stake] * u[t * SWEEP_LANES + lane];
 }
 
 static bool
@@ -232,31 +178,34 @@ removal_by_sweeps(const Removal *removal, const Counts *counts, const double *vi
 	char *memory = host_alloc(job.n + 1, line);
 	double *u = (double *) (memory + -(uintptr_t) memory % line);
 
+	size_t fewest = 1;
+
 	/* The bound alone is cheap, and shows whether the rest is worth starting. */
-	for (size_t sweeps = 1; !is_within_bound(total, bound_after(&job, sweeps), UINT8_MAX); sweeps++)
-		if (sweeps == most_sweeps)
+	for (; !is_within_bound(total, bound_after(&job, fewest), UINT8_MAX); fewest++)
+		if (fewest == most_sweeps)
 			return false;
 
 	for (uint32_t first = 0; first < removal->group_count; first += SWEEP_LANES)
 	{
 		size_t lanes = LESSER(SWEEP_LANES, removal->group_count - first);
-		double lane_losses[STAKE_COUNT][SWEEP_LANES];
 
 		memset(u, 0, job.n * line);
-		for (size_t sweeps = 1, done = 0; done < lanes; sweeps++)
+		for (size_t sweeps = 0, due = fewest; sweeps < due;)
 		{
-			if (sweeps > 4 * most_sweeps)
+			if (due > 4 * most_sweeps)
 				return false;
-			sweep(&job, first, u, lane_losses);
-			done = 0;
-			for (size_t lane = 0; lane < lanes; lane++)
+			for (; sweeps < due; sweeps++)
 			{
-				for (Stake stake = 0; stake < STAKE_COUNT; stake++)
-					lost[first + lane].of[stake] = lane_losses[stake][lane];
-				done += is_within_bound(lost[first + lane], bound_after(&job, sweeps),
-										reachable[first + lane]);
+				sweep(&job, first, u);
+				host_check_interrupts();
 			}
-			host_check_interrupts();
+			add_up_losses(&job, u, lanes, lost + first);
+
+			/* Losses only rise, so the bound tells how many more sweeps are enough. */
+			for (size_t group = first; group < first + lanes; group++)
+				while (due < 2 * sweeps &&
+					   !is_within_bound(lost[group], bound_after(&job, due), reachable[group]))
+					due++;
 		}
 	}
 	return true;

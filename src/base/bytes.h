@@ -98,12 +98,18 @@ reader_remaining(const Reader *in)
 extern _Noreturn void reader_reject(const Reader *in, const char *detail);
 extern uint64_t read_long_varint(Reader *in);
 
-static inline uint64_t
+static ALWAYS_INLINE uint64_t
 read_varint(Reader *in)
 {
 	if (LIKELY(in->next < in->end && *in->next < 0x80))
 		return *in->next++;
-	return read_long_varint(in);
+
+	/* The slow path gets a copy, so that the caller's reader can stay in registers. */
+	Reader copy = *in;
+	uint64_t value = read_long_varint(&copy);
+
+	in->next = copy.next;
+	return value;
 }
 
 extern const char *read_bytes(Reader *in, size_t size);
@@ -112,12 +118,19 @@ extern uint64_t read_fixed(Reader *in);
 extern double read_double(Reader *in);
 extern Text read_text(Reader *in); /* borrowed from the input, and not yet checked */
 
-static inline double
+static ALWAYS_INLINE double
 read_number(Reader *in)
 {
 	uint64_t coded = read_varint(in);
 
-	return LIKELY(coded != 0) ? (double) (coded - 1) : read_double(in);
+	if (LIKELY(coded != 0))
+		return (double) (int64_t) (coded - 1);
+
+	Reader copy = *in;
+	double value = read_double(&copy);
+
+	in->next = copy.next;
+	return value;
 }
 
 #endif

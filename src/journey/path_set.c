@@ -7,6 +7,17 @@
 /* A code up to MOST_CHANNELS takes this many bytes as a varint. */
 #define STEP_MAX_SIZE 3
 
+#define FEWEST_PATHS_TO_BATCH 4096
+#define BATCH_SIZE 64
+
+struct WaitingPath
+{
+	Tally tally;
+	size_t length; /* of its key */
+	uint32_t hash;
+	uint32_t likely_code;
+};
+
 void
 path_set_start(PathSet *set, Channels *channels)
 {
@@ -14,17 +25,14 @@ path_set_start(PathSet *set, Channels *channels)
 					 .paths = dictionary_create(),
 					 .tallies = NEW_ARRAY(Tally, 0),
 					 .decay = NEW_ARRAY(Credit, 0),
-					 .key = writer_create()};
+					 .keys = writer_create(), .waiting = NEW_ARRAY(WaitingPath, 0)};
 }
 
-static void
-add_key(PathSet *set, Tally tally)
+static ALWAYS_INLINE void
+add_tally(PathSet *set, Text key, uint32_t hash, Tally tally)
 {
-	if (tally_journeys(tally) == 0)
-		return;
-
 	uint32_t known = set->paths->count;
-	uint32_t code = dictionary_code(set->paths, writer_text(&set->key));
+	uint32_t code = dictionary_code_hashed(set->paths, key, hash);
 
 	if (code < known)
 		tally_add(&set->tallies[code], tally);
@@ -35,17 +43,61 @@ add_key(PathSet *set, Tally tally)
 	}
 }
 
+/* A lookup misses the cache three times in a row, so take each step for the whole batch. */
+void
+path_set_flush(PathSet *set)
+{
+	const Dictionary *paths = set->paths;
+	WaitingPath *end = set->waiting + set->waiting_count;
+	const char *key = set->keys.bytes;
+
+	for (WaitingPath *path = set->waiting; path < end; path++)
+	{
+		uint32_t found = paths->slots[path->hash & paths->slot_mask].code_plus_one;
+
+		path->likely_code = found - (found > 0);
+		__builtin_prefetch(&paths->entries[path->likely_code]);
+		__builtin_prefetch(&set->tallies[path->likely_code]);
+	}
+	for (const WaitingPath *path = set->waiting; path < end; path++)
+		__builtin_prefetch(paths->entries[path->likely_code].bytes);
+	for (const WaitingPath *path = set->waiting; path < end; key += path++->length)
+		add_tally(set, (Text){key, path->length}, path->hash, path->tally);
+	set->waiting_count = set->keys.length = 0;
+}
+
+/* Adds the path whose key was written from `start` to the end of the keys. */
+static void
+add_key(PathSet *set, size_t start, Tally tally)
+{
+	Text key = {set->keys.bytes + start, set->keys.length - start};
+	uint32_t hash = dictionary_hash(key);
+
+	if (tally_journeys(tally) == 0 || set->paths->count < FEWEST_PATHS_TO_BATCH)
+	{
+		if (tally_journeys(tally) > 0)
+			add_tally(set, key, hash, tally);
+		if (set->paths->count == FEWEST_PATHS_TO_BATCH)
+			set->waiting = host_resize(set->waiting, BATCH_SIZE, sizeof(WaitingPath));
+		set->keys.length = start;
+		return;
+	}
+	__builtin_prefetch(&set->paths->slots[hash & set->paths->slot_mask]);
+	set->waiting[set->waiting_count++] = (WaitingPath){tally, key.length, hash};
+	if (set->waiting_count == BATCH_SIZE)
+		path_set_flush(set);
+}
+
 void
 path_set_add(PathSet *set, const uint32_t *steps, size_t length, Tally tally)
 {
-	set->key.length = 0;
-
-	char *at = write_space(&set->key, length * STEP_MAX_SIZE + 1);
+	size_t start = set->keys.length;
+	char *at = write_space(&set->keys, length * STEP_MAX_SIZE);
 
 	for (size_t i = 0; i < length; i++)
 		at = put_varint(at, steps[i]);
-	set->key.length = (size_t) (at - set->key.bytes);
-	add_key(set, tally);
+	set->keys.length = (size_t) (at - set->keys.bytes);
+	add_key(set, start, tally);
 }
 
 void
@@ -67,24 +119,26 @@ write_step(PathSet *set, Text name)
 {
 	name = text_trim(name);
 	if (name.length > 0)
-		write_varint(&set->key, channels_code(set->channels, name));
+		write_varint(&set->keys, channels_code(set->channels, name));
 }
 
 void
 path_set_add_names(PathSet *set, TextList names, Tally tally)
 {
+	size_t start = set->keys.length;
+
 	set->facts.flags |= PATHS_FROM_COUNTS;
-	set->key.length = 0;
 	for (size_t i = 0; i < names.count; i++)
 		write_step(set, names.items[i]);
-	add_key(set, tally);
+	add_key(set, start, tally);
 }
 
 void
 path_set_add_text(PathSet *set, Text path, Text separator, Tally tally)
 {
+	size_t start = set->keys.length;
+
 	set->facts.flags |= PATHS_FROM_COUNTS;
-	set->key.length = 0;
 	for (const char *found;
 		 (found = memmem(path.bytes, path.length, separator.bytes, separator.length));)
 	{
@@ -94,7 +148,7 @@ path_set_add_text(PathSet *set, Text path, Text separator, Tally tally)
 		path = (Text){found + separator.length, path.length - length - separator.length};
 	}
 	write_step(set, path);
-	add_key(set, tally);
+	add_key(set, start, tally);
 }
 
 static void
@@ -125,7 +179,7 @@ void
 path_set_merge(PathSet *set, const Paths *paths)
 {
 	uint32_t *codes = NEW_ARRAY(uint32_t, paths->channels.count);
-	size_t *key_length_by = NEW_ZEROS(size_t, paths->longest + 1); /* each prefix of the path */
+	uint32_t *steps = NEW_ARRAY(uint32_t, paths->longest);
 
 	merge_facts(&set->facts, &paths->facts);
 	for (size_t i = 0; i < paths->channels.count; i++)
@@ -137,12 +191,8 @@ path_set_merge(PathSet *set, const Paths *paths)
 	path_set_add(set, NULL, 0, paths->empty);
 	for (PathCursor path = paths_cursor(paths); path_next(&path);)
 	{
-		set->key.length = key_length_by[path.shared];
 		for (size_t i = path.shared; i < path.length; i++)
-		{
-			write_varint(&set->key, codes[path.steps[i]]);
-			key_length_by[i + 1] = set->key.length;
-		}
-		add_key(set, path.tally);
+			steps[i] = codes[path.steps[i]];
+		path_set_add(set, steps, path.length, path.tally);
 	}
 }

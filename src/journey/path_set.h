@@ -10,6 +10,8 @@
 #include "journey/channels.h"
 #include "journey/paths.h"
 
+typedef struct WaitingPath WaitingPath;
+
 typedef struct PathSet
 {
 	PathFacts facts; /* no flags until something is added */
@@ -19,7 +21,9 @@ typedef struct PathSet
 	size_t tally_capacity;
 	Credit *decay; /* by a channel's code */
 	size_t decay_capacity;
-	Writer key;
+	Writer keys;		  /* of the waiting paths, and then of the one being added */
+	WaitingPath *waiting; /* a large set looks paths up in batches */
+	size_t waiting_count;
 } PathSet;
 
 /* Several sets may share `channels`. */
@@ -37,6 +41,9 @@ extern void path_set_add_text(PathSet *set, Text path, Text separator, Tally tal
 extern void path_set_merge(PathSet *set, const Paths *paths);
 
 /* The same paths give the same bytes, in whatever order they came.  The set can grow on. */
-extern Text path_set_finish(const PathSet *set);
+extern Text path_set_finish(PathSet *set);
+
+/* Puts the waiting paths into `paths` and `tallies`. */
+extern void path_set_flush(PathSet *set);
 
 #endif

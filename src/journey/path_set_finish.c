@@ -142,7 +142,8 @@ ordered_paths(const Finishing *job)
 	return order;
 }
 
-static void
+/* Inlined, since GCC drops a call that has no other effect. */
+static ALWAYS_INLINE void
 prefetch_path(const PathSet *set, const KeyedIndex *next, const KeyedIndex *end)
 {
 	if (end - next <= 2 * PREFETCH_DISTANCE)
@@ -193,8 +194,10 @@ encode_paths(Finishing *job, const KeyedIndex *next)
 }
 
 Text
-path_set_finish(const PathSet *set)
+path_set_finish(PathSet *set)
 {
+	path_set_flush(set);
+
 	Finishing job = {set, NEW_ZEROS(uint32_t, set->channels->names->count), {set->facts}};
 
 	survey_paths(&job);

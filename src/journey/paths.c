@@ -95,15 +95,6 @@ paths_open(Text value)
 	return paths;
 }
 
-PathCursor
-paths_cursor(const Paths *paths)
-{
-	return (PathCursor){.steps = NEW_ARRAY(uint32_t, paths->longest),
-						.paths = paths,
-						.in = paths->encoded,
-						.remaining = paths->path_count};
-}
-
 Tally *
 paths_reach(const Paths *paths)
 {

@@ -124,9 +124,16 @@ typedef struct PathCursor
 
 #define CURSOR_WORK_UNINTERRUPTED 4096
 
-extern PathCursor paths_cursor(const Paths *paths);
+static ALWAYS_INLINE PathCursor
+paths_cursor(const Paths *paths)
+{
+	return (PathCursor){.steps = NEW_ARRAY(uint32_t, paths->longest),
+						.paths = paths,
+						.in = paths->encoded,
+						.remaining = paths->path_count};
+}
 
-static inline Tally
+static ALWAYS_INLINE Tally
 read_tally(Reader *in)
 {
 	Tally tally = {.conversions = read_number(in)};
@@ -148,7 +155,7 @@ path_next(PathCursor *cursor)
 	uint64_t added = read_varint(&cursor->in);
 
 	if (UNLIKELY(shared > cursor->length || added - 1 >= cursor->paths->longest - shared))
-		reader_reject(&cursor->in, "A path has an impossible length.");
+		reader_reject(&cursor->paths->encoded, "A path has an impossible length.");
 	cursor->shared = shared;
 	cursor->length = shared + added;
 	for (size_t i = shared; i < shared + added; i++)
@@ -156,7 +163,7 @@ path_next(PathCursor *cursor)
 		uint64_t step = read_varint(&cursor->in);
 
 		if (UNLIKELY(step >= cursor->paths->channels.count))
-			reader_reject(&cursor->in, "A path has an unknown channel.");
+			reader_reject(&cursor->paths->encoded, "A path has an unknown channel.");
 		cursor->steps[i] = (uint32_t) step;
 	}
 	cursor->tally = read_tally(&cursor->in);

@@ -52,6 +52,7 @@ create_setup(const AggregateCall *call)
 	setup->format = event_format_create(
 		read_journey_rules(call->constants[ARG_OPTIONS], &arguments[ARG_AT], more),
 		setup->user.size, name_order_of(setup->channel), call->identity);
+	setup->format.store->is_exported = call->is_partial;
 	return setup;
 }
 

@@ -35,6 +35,12 @@ extern Dictionary *dictionary_create(void);
 extern uint32_t dictionary_insert(Dictionary *dictionary, DictionarySlot *slot, Text text,
 								  uint32_t hash);
 
+static ALWAYS_INLINE uint32_t
+dictionary_hash(Text text)
+{
+	return (uint32_t) hash_text(text);
+}
+
 /* The slot that holds `text`, or the empty one where it belongs. */
 static ALWAYS_INLINE DictionarySlot *
 dictionary_probe(const Dictionary *dictionary, Text text, uint32_t hash)
@@ -49,22 +55,27 @@ dictionary_probe(const Dictionary *dictionary, Text text, uint32_t hash)
 	}
 }
 
-/* The code of `text`, which is added if it is new. */
-static inline uint32_t
-dictionary_code(Dictionary *dictionary, Text text)
+static ALWAYS_INLINE uint32_t
+dictionary_code_hashed(Dictionary *dictionary, Text text, uint32_t hash)
 {
-	uint32_t hash = (uint32_t) hash_text(text);
 	DictionarySlot *slot = dictionary_probe(dictionary, text, hash);
 
 	return LIKELY(slot->code_plus_one) ? slot->code_plus_one - 1
 									   : dictionary_insert(dictionary, slot, text, hash);
 }
 
+/* The code of `text`, which is added if it is new. */
+static inline uint32_t
+dictionary_code(Dictionary *dictionary, Text text)
+{
+	return dictionary_code_hashed(dictionary, text, dictionary_hash(text));
+}
+
 /* The code of `text`, or NO_CODE. */
 static inline uint32_t
 dictionary_find(const Dictionary *dictionary, Text text)
 {
-	return dictionary_probe(dictionary, text, (uint32_t) hash_text(text))->code_plus_one - 1;
+	return dictionary_probe(dictionary, text, dictionary_hash(text))->code_plus_one - 1;
 }
 
 #endif

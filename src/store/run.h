@@ -17,6 +17,9 @@
 /* The size to which runs grow, and of the blocks that go to and from a file. */
 #define RUN_SIZE ((size_t) 1 << 20)
 
+/* A store of up to this size travels inside its serialized state. */
+#define LARGEST_INLINE_SIZE ((size_t) 4 << 20)
+
 /* Translates the codes of another process's format into ours. */
 struct Origin
 {

@@ -256,11 +256,24 @@ spill_all_stores(void)
 	}
 }
 
+/* Its rows would go to the file in the end, and fresh memory for them costs page faults. */
+static void
+file_newest_run(Store *store)
+{
+	Run *run = store->runs;
+	FilePlace place = host_file_end();
+
+	host_file_append(run->rows, run->count * store->format->row_size);
+	store_add_filed_run(store, place, run->count, run->starts)->next = run->next;
+	store->closed_rows -= run->count;
+	free_run(run);
+}
+
 void
 store_make_room(Store *store, size_t size)
 {
 	size_t budget = host_row_budget();
-	size_t largest = LESSER(RUN_SIZE, budget / 4);
+	size_t largest = LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, budget / 4);
 	size_t run_size = store->open ? LESSER(2 * store->open->size, largest) : FIRST_RUN_SIZE;
 
 	while (run_size < sizeof(Run) + size)
@@ -274,6 +287,8 @@ store_make_room(Store *store, size_t size)
 	{
 		/* Partition the rows while they are in the cache, and fill the same memory again. */
 		add_closed_run(store, partitioned_copy(store, open->rows, open_row_count(store)));
+		if (store->format->is_exported && run_size >= LARGEST_INLINE_SIZE)
+			file_newest_run(store);
 	}
 	else
 	{

@@ -29,6 +29,8 @@ typedef struct StoreFormat
 	size_t code_count;
 	Dictionary **dictionaries; /* one for each code */
 
+	bool is_exported; /* set this if the stores will be, so that they hold less memory meanwhile */
+
 	uint64_t identity;
 	Origin *origins; /* the other formats that rows have come from */
 	Arena *arena;

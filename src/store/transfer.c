@@ -9,8 +9,6 @@
  */
 #include "store/run.h"
 
-#define LARGEST_INLINE_SIZE ((size_t) 4 << 20)
-
 typedef enum RunForm
 {
 	RUN_END,
