@@ -42,10 +42,10 @@ extern Arena *arena_enter(Arena *arena); /* returns the one that was current */
 extern void arena_destroy(Arena *arena);
 extern void arena_on_release(void (*release)(void *), void *argument); /* of the current one */
 
-/* The arena for kept rows, which outlives every query, and the bytes that it may hold. */
-extern Arena *host_row_arena(void);
+/* Memory for kept rows, which lasts until host_free(), and the bytes that they may take. */
+extern void *host_row_alloc(size_t size);
+extern void host_rows_all_freed(void);
 extern size_t host_row_budget(void);
-extern void host_row_arena_emptied(void);
 
 /* Each kind has its SQLSTATE. */
 typedef enum ProblemKind

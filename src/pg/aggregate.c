@@ -15,12 +15,12 @@
 /* The fn_extra of a transition or combine function. */
 typedef struct CallSite
 {
+	CallSiteHead head;
 	AggregateCall described; /* without constants or setup */
 	int16 lengths[MOST_AGGREGATE_ARGUMENTS];
 	Dictionary *signatures;
 	AggregateCall **calls; /* by the code of their signature */
 	size_t capacity;
-	AggregateCall *last;
 } CallSite;
 
 static bool
@@ -201,12 +201,13 @@ aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind)
 
 		if (changed >= 0)
 			reject_change(state->call, changed);
+		site->head.last = state->call;
 		return state;
 	}
-	if (!site->last ||
-		(!site->last->is_fixed && changed_constant(site->last, values, site->lengths) >= 0))
-		site->last = find_call(site, signature_of_row(site, fcinfo));
-	return start_state(fcinfo, site->last);
+	if (!site->head.last ||
+		(!site->head.last->is_fixed && changed_constant(site->head.last, values, site->lengths) >= 0))
+		site->head.last = find_call(site, signature_of_row(site, fcinfo));
+	return start_state(fcinfo, site->head.last);
 }
 
 PG_FUNCTION_INFO_V1(attrib_state_serialize);
@@ -245,17 +246,17 @@ aggregate_combine(FunctionCallInfo fcinfo, const AggregateKind *kind)
 		Reader in = reader_of(bytes_of(PG_GETARG_DATUM(1)), "aggregate state");
 		Text signature = read_text(&in);
 
-		if (!site->last || !text_equal(site->last->signature, signature))
-			site->last = find_call(site, signature);
-		if (state && state->call != site->last)
+		if (!site->head.last || !text_equal(site->head.last->signature, signature))
+			site->head.last = find_call(site, signature);
+		if (state && state->call != site->head.last)
 		{
 			for (int i = 0; i < state->call->argument_count; i++)
 				site->lengths[i] = get_typlen(state->call->arguments[i].type);
 			reject_change(state->call,
-						  changed_constant(state->call, site->last->constants, site->lengths));
+						  changed_constant(state->call, site->head.last->constants, site->lengths));
 		}
 		if (!state)
-			state = start_state(fcinfo, site->last);
+			state = start_state(fcinfo, site->head.last);
 		kind->import(state, &in);
 	}
 	if (!state)

@@ -54,19 +54,27 @@ typedef struct AggregateState
 	const AggregateCall *call;
 } AggregateState;
 
+/* The start of a transition function's fn_extra. */
+typedef struct CallSiteHead
+{
+	const AggregateCall *last;
+} CallSiteHead;
+
 extern void *aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind);
+
+/* After aggregate_state(): the state's call, without touching a state that is out of the cache. */
+static inline const AggregateCall *
+aggregate_call(FunctionCallInfo fcinfo)
+{
+	return ((const CallSiteHead *) fcinfo->flinfo->fn_extra)->last;
+}
 
 /* The group's state, started if this is its first row. */
 static inline void *
 aggregate_state(FunctionCallInfo fcinfo, const AggregateKind *kind)
 {
-	if (LIKELY(!PG_ARGISNULL(0)))
-	{
-		AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
-
-		if (LIKELY(state->call->is_fixed))
-			return state;
-	}
+	if (LIKELY(!PG_ARGISNULL(0) && aggregate_call(fcinfo)->is_fixed))
+		return PG_GETARG_POINTER(0);
 	return aggregate_state_slowly(fcinfo, kind);
 }
 

@@ -17,6 +17,7 @@
 #include "base/hash.h"
 
 #define HUGE_PAGE ((size_t) 2 << 20)
+#define LARGEST_ROW_BLOCK ((size_t) 8 << 20)
 #define MOST_WARNINGS 50
 
 static MemoryContext row_context;
@@ -109,15 +110,19 @@ arena_on_release(void (*release)(void *), void *argument)
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
 }
 
-/* Kept rows lie outside the aggregate's context, since attrib.work_mem limits them, not work_mem.
- */
-Arena *
-host_row_arena(void)
+/* Kept rows lie outside the aggregate's context: attrib.work_mem limits them, not work_mem. */
+void *
+host_row_alloc(size_t size)
 {
 	if (!row_context)
-		row_context = AllocSetContextCreate(TopMemoryContext, "attrib rows", 0, (Size) 64 * 1024,
-											ALLOCSET_DEFAULT_MAXSIZE);
-	return (Arena *) row_context;
+		row_context = GenerationContextCreate(TopMemoryContext, "attrib rows", 0, (Size) 64 * 1024,
+											  LARGEST_ROW_BLOCK);
+
+	size_t before = row_context->mem_allocated;
+	void *memory = MemoryContextAllocHuge(row_context, size);
+
+	/* If the context grew, this is the start of its new block. */
+	return with_huge_pages(memory, row_context->mem_allocated - before);
 }
 
 size_t
@@ -127,7 +132,7 @@ host_row_budget(void)
 }
 
 void
-host_row_arena_emptied(void)
+host_rows_all_freed(void)
 {
 	MemoryContextReset(row_context);
 }

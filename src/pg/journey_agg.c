@@ -86,8 +86,8 @@ static ALWAYS_INLINE Datum
 add_event(FunctionCallInfo fcinfo, const AggregateKind *kind)
 {
 	JourneyState *state = aggregate_state(fcinfo, kind);
-	const Argument *arguments = state->base.call->arguments;
-	const JourneySetup *setup = state->base.call->setup;
+	const Argument *arguments = aggregate_call(fcinfo)->arguments;
+	const JourneySetup *setup = aggregate_call(fcinfo)->setup;
 	const NullableDatum *row = fcinfo->args + 1;
 	Instant at = read_optional_instant(&arguments[ARG_AT], row[ARG_AT]);
 	uint32_t channel = read_channel(setup->format.channels, setup->channel, row[ARG_CHANNEL]);
@@ -98,7 +98,7 @@ add_event(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	if (LIKELY(at != NO_INSTANT && !is_missing_user(arguments[ARG_USER].type, row[ARG_USER])))
 	{
 		read_key(&setup->user, row[ARG_USER].value, key);
-		event_log_add(&state->log, key, at, channel, converted, value);
+		event_log_add(&state->log, &setup->format, key, at, channel, converted, value);
 	}
 	else
 		event_log_add_alone(&state->log, at, channel, converted, value);

@@ -20,16 +20,18 @@
 /* A store of up to this size travels inside its serialized state. */
 #define LARGEST_INLINE_SIZE ((size_t) 4 << 20)
 
+typedef struct CodeMap
+{
+	uint32_t *ours; /* by their code */
+	size_t capacity;
+} CodeMap;
+
 /* Translates the codes of another process's format into ours. */
 struct Origin
 {
 	Origin *next;
 	uint64_t identity;
-	struct
-	{
-		uint32_t *ours; /* by their code */
-		size_t capacity;
-	} codes[];
+	CodeMap codes[];
 };
 
 struct Run
@@ -85,6 +87,17 @@ extern Run *store_runs(Store *store);
 /* Adds a run of rows that are in a file, with a copy of `starts` if that is not NULL. */
 extern Run *store_add_filed_run(Store *store, FilePlace place, size_t count,
 								const uint32_t *starts);
+
+/* Memory that counts toward the budget. */
+extern void *row_memory_alloc(size_t size);
+extern void row_memory_free(void *memory, size_t size);
+
+/* Gives all stores the rows that were posted to them; or drops those for an arena's stores. */
+extern void inbox_deliver(void);
+extern void inbox_purge(const Arena *arena);
+
+/* Makes room for just so many bytes of rows, where no more are expected. */
+extern void store_reserve(Store *store, size_t size);
 
 /* Moves the rows that a store has in memory to the temporary file. */
 extern void store_spill(Store *store);

@@ -35,6 +35,7 @@ store_scan(Store *store, RowVisitor visit, void *context)
 	size_t step = block_rows(format);
 	char *block = NULL;
 
+	inbox_deliver();
 	store->scans++;
 	for (const Run *run = store_runs(store); run; run = run->next)
 		for (size_t first = 0; first < run->count; first += step)
@@ -199,10 +200,13 @@ store_scan_keys(Store *store, RowVisitor visit, void *context)
 {
 	KeyScan scan = {store->format,   visit,           context,
 					writer_create(), writer_create(), writer_create()};
-	Run *runs = store_runs(store);
 	bool partitioned = false;
 
+	inbox_deliver();
 	store->scans++;
+
+	Run *runs = store_runs(store);
+
 	for (const Run *run = runs; run; run = run->next)
 		if (run->starts)
 			partitioned = true;

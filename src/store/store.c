@@ -38,19 +38,34 @@ store_format_create(size_t row_size, size_t key_size, size_t code_offset, size_t
 	return format;
 }
 
+void *
+row_memory_alloc(size_t size)
+{
+	void *memory = host_row_alloc(size);
+
+	held_size += size;
+	return memory;
+}
+
+void
+row_memory_free(void *memory, size_t size)
+{
+	host_free(memory);
+	held_size -= size;
+	if (held_size == 0)
+		host_rows_all_freed();
+}
+
 /* Allocates `size` bytes in all: the run, its starts if it is partitioned, and its rows. */
 static Run *
 hold_run(Store *store, size_t size, bool partitioned)
 {
-	Arena *outer = arena_enter(host_row_arena());
-	Run *run = host_alloc(size, 1);
+	Run *run = row_memory_alloc(size);
 	uint32_t *after = (uint32_t *) (run + 1);
 
-	arena_enter(outer);
 	*run = (Run){.rows = (char *) (partitioned ? after + PARTITIONS + 1 : after),
 				 .size = size,
 				 .starts = partitioned ? after : NULL};
-	held_size += size;
 	if (!store->holder_link)
 	{
 		store->next_holder = holders;
@@ -65,8 +80,7 @@ hold_run(Store *store, size_t size, bool partitioned)
 static void
 free_run(Run *run)
 {
-	held_size -= run->size;
-	host_free(run);
+	row_memory_free(run, run->size);
 }
 
 static void
@@ -86,6 +100,7 @@ open_row_count(const Store *store)
 uint64_t
 store_row_count(const Store *store)
 {
+	inbox_deliver();
 	return store->closed_rows + open_row_count(store);
 }
 
@@ -110,10 +125,8 @@ close_open_run(Store *store)
 
 /* Drops the rows in memory.  The store's format may be gone by now. */
 static void
-release_memory(void *argument)
+release_memory(Store *store)
 {
-	Store *store = argument;
-
 	if (!store->holder_link)
 		return;
 	if (store->open)
@@ -138,15 +151,22 @@ release_memory(void *argument)
 	if (store->next_holder)
 		store->next_holder->holder_link = store->holder_link;
 	store->holder_link = NULL;
-	if (!holders)
-		host_row_arena_emptied();
+}
+
+static void
+end_store(void *store)
+{
+	inbox_purge(((Store *) store)->arena);
+	release_memory(store);
 }
 
 void
 store_start(Store *store, StoreFormat *format)
 {
 	*store = (Store){.format = format, .arena = arena_current()};
-	arena_on_release(release_memory, store);
+	format->stores_started++;
+	format->recent = store;
+	arena_on_release(end_store, store);
 }
 
 Run *
@@ -267,6 +287,19 @@ file_newest_run(Store *store)
 	store_add_filed_run(store, place, run->count, run->starts)->next = run->next;
 	store->closed_rows -= run->count;
 	free_run(run);
+}
+
+void
+store_reserve(Store *store, size_t size)
+{
+	if ((size_t) (store->end - store->free) >= size)
+		return;
+	if (held_size + size > host_row_budget())
+		spill_all_stores();
+	close_open_run(store);
+	store->open = hold_run(store, sizeof(Run) + size, false);
+	store->free = store->open->rows;
+	store->end = store->free + size;
 }
 
 void

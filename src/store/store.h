@@ -31,6 +31,8 @@ typedef struct StoreFormat
 
 	bool is_exported; /* set this if the stores will be, so that they hold less memory meanwhile */
 
+	uint64_t stores_started;
+	const struct Store *recent; /* the last one started or posted to; it may be gone */
 	uint64_t identity;
 	Origin *origins; /* the other formats that rows have come from */
 	Arena *arena;
@@ -67,6 +69,20 @@ store_add(Store *store, size_t size)
 		store_make_room(store, size);
 	store->free += size;
 	return store->free - size;
+}
+
+#define FEWEST_STORES_TO_POST 2048
+
+extern char *store_post_slowly(Store *store, size_t size);
+
+/* Like store_add(), but faster where rows come for thousands of stores in turn. */
+static inline char *
+store_post(StoreFormat *format, Store *store, size_t size)
+{
+	if (LIKELY(format->stores_started < FEWEST_STORES_TO_POST || store == format->recent))
+		return store_add(store, size);
+	format->recent = store;
+	return store_post_slowly(store, size);
 }
 
 /*

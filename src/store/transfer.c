@@ -3,18 +3,17 @@
  *		Moves a store's rows from one process to another.
  *
  * The bytes hold the format's identity, the dictionary entries that the rows
- * use, and the runs.  A run is its rows if the store is small, and else its
- * place in the temporary file: a serialized state is copied several times on
- * its way to the leader, and cannot pass 1 GB.
+ * use, the places of the runs in the temporary file, and the other rows.  A
+ * large store spills first: a serialized state is copied several times on its
+ * way to the leader, and cannot pass 1 GB.
  */
 #include "store/run.h"
 
 typedef enum RunForm
 {
 	RUN_END,
-	RUN_INLINE,
-	RUN_FILED,
-	RUN_FILED_PARTITIONED
+	RUN_PLAIN,
+	RUN_PARTITIONED
 } RunForm;
 
 typedef struct EntryExport
@@ -70,20 +69,16 @@ write_entries(Store *store, size_t column, Writer *out)
 }
 
 static void
-write_run(const Run *run, size_t row_size, Writer *out)
+write_filed_run(const Run *run, Writer *out)
 {
-	RunForm form = run->rows ? RUN_INLINE : run->starts ? RUN_FILED_PARTITIONED : RUN_FILED;
-
-	write_varint(out, form);
+	/* PostgreSQL never passes on a state that it has combined. */
+	if (run->origin)
+		FAIL(PROBLEM_INTERNAL, "imported rows cannot be exported again");
+	host_file_publish();
+	write_varint(out, run->starts ? RUN_PARTITIONED : RUN_PLAIN);
 	write_varint(out, run->count);
-	if (form == RUN_INLINE)
-		write_bytes(out, run->rows, run->count * row_size);
-	else
-	{
-		write_bytes(out, &run->place, sizeof run->place);
-		host_file_publish();
-	}
-	if (form == RUN_FILED_PARTITIONED)
+	write_bytes(out, &run->place, sizeof run->place);
+	if (run->starts)
 		write_bytes(out, run->starts, (PARTITIONS + 1) * sizeof *run->starts);
 }
 
@@ -91,6 +86,7 @@ void
 store_export(Store *store, Writer *out)
 {
 	const StoreFormat *format = store->format;
+	size_t held_rows = 0;
 
 	write_fixed(out, format->identity);
 	for (size_t column = 0; column < format->code_count; column++)
@@ -98,13 +94,15 @@ store_export(Store *store, Writer *out)
 	if (store_row_count(store) * format->row_size > LARGEST_INLINE_SIZE)
 		store_spill(store);
 	for (const Run *run = store_runs(store); run; run = run->next)
-	{
-		/* PostgreSQL never passes on a state that it has combined. */
-		if (run->origin)
-			FAIL(PROBLEM_INTERNAL, "imported rows cannot be exported again");
-		write_run(run, format->row_size, out);
-	}
+		if (run->rows)
+			held_rows += run->count;
+		else
+			write_filed_run(run, out);
 	write_varint(out, RUN_END);
+	write_varint(out, held_rows);
+	for (const Run *run = store_runs(store); run; run = run->next)
+		if (run->rows)
+			write_bytes(out, run->rows, run->count * format->row_size);
 }
 
 static Origin *
@@ -129,13 +127,22 @@ find_origin(StoreFormat *format, uint64_t identity)
 	return origin;
 }
 
+/* Each of a worker's groups sends its entries, and most are known from the ones before. */
 static void
-read_entries(Reader *in, Dictionary *dictionary, Origin *origin, size_t column)
+read_entries(Reader *in, Dictionary *dictionary, CodeMap *map)
 {
 	for (uint64_t needed; (needed = read_varint(in)) != 0;)
 	{
-		RESERVE(origin->codes[column].ours, origin->codes[column].capacity, needed);
-		origin->codes[column].ours[needed - 1] = dictionary_code(dictionary, read_text(in));
+		Text entry = read_text(in);
+		size_t known = map->capacity;
+
+		if (needed > known)
+		{
+			RESERVE(map->ours, map->capacity, needed);
+			memset(map->ours + known, 0xFF, (map->capacity - known) * sizeof *map->ours);
+		}
+		if (map->ours[needed - 1] == NO_CODE)
+			map->ours[needed - 1] = dictionary_code(dictionary, entry);
 	}
 }
 
@@ -146,25 +153,24 @@ store_import(Store *store, Reader *in)
 	Origin *origin = find_origin(format, read_fixed(in));
 
 	for (size_t column = 0; column < format->code_count; column++)
-		read_entries(in, format->dictionaries[column], origin, column);
+		read_entries(in, format->dictionaries[column], &origin->codes[column]);
 	for (uint64_t form; (form = read_varint(in)) != RUN_END;)
 	{
 		size_t count = read_varint(in);
-		size_t size = count * format->row_size;
 		FilePlace place;
 		uint32_t starts[PARTITIONS + 1];
 
-		if (form == RUN_INLINE)
-		{
-			if (count > 0)
-				rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count,
-							   format, origin);
-			continue;
-		}
 		memcpy(&place, read_bytes(in, sizeof place), sizeof place);
-		if (form == RUN_FILED_PARTITIONED)
+		if (form == RUN_PARTITIONED)
 			memcpy(starts, read_bytes(in, sizeof starts), sizeof starts);
-		store_add_filed_run(store, place, count, form == RUN_FILED ? NULL : starts)->origin =
-			origin;
+		store_add_filed_run(store, place, count, form == RUN_PLAIN ? NULL : starts)->origin = origin;
 	}
+
+	size_t count = read_varint(in);
+	size_t size = count * format->row_size;
+
+	if (count == 0)
+		return;
+	store_reserve(store, size);
+	rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count, format, origin);
 }

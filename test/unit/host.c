@@ -153,10 +153,10 @@ arena_on_release(void (*release)(void *), void *argument)
 	current->releases = entry;
 }
 
-Arena *
-host_row_arena(void)
+void *
+host_row_alloc(size_t size)
 {
-	return &row_arena;
+	return allocate(&row_arena, size, 1);
 }
 
 size_t
@@ -166,7 +166,7 @@ host_row_budget(void)
 }
 
 void
-host_row_arena_emptied(void)
+host_rows_all_freed(void)
 {
 	if (row_arena.blocks)
 		FAIL(PROBLEM_INTERNAL, "the row arena is not empty");

@@ -165,6 +165,46 @@ run_scenario(const Scenario *scenario)
 	check(passed && test_row_arena_size() == 0, scenario->description);
 }
 
+static void
+sum_numbers(const char *rows, size_t count, void *sum)
+{
+	for (size_t i = 0; i < count; i++)
+		*(uint64_t *) sum += ((const Row *) rows)[i].number;
+}
+
+/* Half of the stores go, as after an error, while rows for all of them wait in the inbox. */
+static void
+test_posting(size_t budget, const char *description)
+{
+	const size_t count = 2 * FEWEST_STORES_TO_POST;
+	const uint32_t rounds = 41;
+	Arena *arenas[] = {arena_create(), arena_create()};
+	StoreFormat *format = store_format_create(sizeof(Row), 16, offsetof(Row, code), 0, 0);
+	Store **stores = NEW_ARRAY(Store *, count);
+	size_t faults = 0;
+
+	test_row_budget = budget;
+	for (size_t i = 0; i < count; i++)
+	{
+		Arena *outer = arena_enter(arenas[i % 2]);
+
+		store_start(stores[i] = NEW(Store), format);
+		arena_enter(outer);
+	}
+	for (uint32_t number = 0; number < rounds * count; number++)
+		*(Row *) store_post(format, stores[number % count], sizeof(Row)) = (Row){.number = number};
+	arena_destroy(arenas[1]);
+	for (size_t i = 0; i < count; i += 2)
+	{
+		uint64_t sum = 0;
+
+		store_scan(stores[i], sum_numbers, &sum);
+		faults += sum != rounds * i + count * rounds * (rounds - 1) / 2;
+	}
+	arena_destroy(arenas[0]);
+	check(faults == 0 && test_row_arena_size() == 0, description);
+}
+
 int
 main(void)
 {
@@ -185,5 +225,7 @@ main(void)
 		name_of(number); /* so that the names outlive each scenario's arena */
 	for (size_t i = 0; i < COUNT_OF(scenarios); i++)
 		run_scenario(&scenarios[i]);
+	test_posting(1 << 28, "rows posted to thousands of stores");
+	test_posting(1 << 20, "the same, with spills in mid-delivery");
 	return checks_done();
 }
