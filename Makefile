@@ -24,6 +24,7 @@ SOURCES := $(sort $(wildcard src/*/*.c))
 OBJS = $(SOURCES:.c=.o)
 DATA_built = sql/attrib--$(EXTVERSION).sql
 REGRESS := $(sort $(basename $(notdir $(wildcard expected/*.out))))
+REGRESS_OPTS = --load-extension=attrib
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 
 # Without -fno-math-errno, loops over exp and log cannot be vectorised.

@@ -38,6 +38,17 @@ stop_server() {
     rm -rf "$SERVER"
 }
 
+launch_server() {
+    as_server "$BIN/pg_ctl" start --silent --pgdata "$SERVER/data" --log "$SERVER/log" \
+        -p "$SERVER/root$BIN/postgres" --options "${*/#/--}" || { cat "$SERVER/log" >&2 && return 1; }
+}
+
+# Takes settings as name=value, which hold until the next restart.
+restart_server() {
+    as_server "$BIN/pg_ctl" stop --silent --pgdata "$SERVER/data"
+    launch_server "$@"
+}
+
 # Takes settings as name=value. Afterwards psql reaches a database that has the extension.
 start_server() {
     BIN=$("$PG_CONFIG" --bindir)
@@ -55,8 +66,7 @@ start_server() {
         --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null
     printf '%s\n' "listen_addresses=''" "unix_socket_directories='$SERVER'" fsync=off \
         timezone=UTC "$@" >>"$SERVER/data/postgresql.conf"
-    as_server "$BIN/pg_ctl" start --silent --pgdata "$SERVER/data" --log "$SERVER/log" \
-        -p "$SERVER/root$BIN/postgres" || { cat "$SERVER/log" >&2 && return 1; }
+    launch_server
     run_sql --command 'CREATE EXTENSION attrib'
 }
 

@@ -18,7 +18,7 @@ CREATE FUNCTION happened(VARIADIC lines text[])
 RETURNS TABLE (user_id int, at timestamptz, channel text, converted boolean, value float8) LANGUAGE sql AS $$
     SELECT nullif(m[1], '-')::int, ('2024-03-' || nullif(m[2], '-'))::timestamptz, nullif(m[3], '-'),
            m[4] IS NOT NULL, m[4]::float8
-    FROM unnest(lines) line, regexp_match(line, '^(\S+) (-|\S+ \S+) (\S+)(?: \$(\S+))?$') m
+    FROM unnest(lines) line, regexp_match(line, '^(\S+) (-|\d+ \S+) (\S+)(?: \$(\S+))?$') m
 $$;
 
 CREATE FUNCTION journeys(options jsonb, VARIADIC lines text[]) RETURNS attrib.paths LANGUAGE sql AS $$

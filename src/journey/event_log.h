@@ -48,15 +48,16 @@ extern void event_log_add_conversion(EventLog *log, const uint64_t key[2], Insta
 
 /* `format` is the log's, passed so that adding a row need not touch the log itself. */
 static inline void
-event_log_add(EventLog *log, const EventFormat *format, const uint64_t key[2], Instant at, uint32_t channel, bool converted,
-			  double value)
+event_log_add(EventLog *log, const EventFormat *format, const uint64_t key[2], Instant at,
+			  uint32_t channel, bool converted, double value)
 {
 	StoreFormat *rows = format->store;
 
 	if (UNLIKELY(converted))
 		event_log_add_conversion(log, key, at, channel, value);
 	else
-		put_event_row(store_post(rows, &log->store, rows->row_size), rows->key_size, key, &at, channel);
+		put_event_row(store_post(rows, &log->store, rows->row_size), rows->key_size, key, &at,
+					  channel);
 }
 
 /* For an event without a user, or with NO_INSTANT as its time.  Only a conversion is kept. */

@@ -25,7 +25,8 @@ path_set_start(PathSet *set, Channels *channels)
 					 .paths = dictionary_create(),
 					 .tallies = NEW_ARRAY(Tally, 0),
 					 .decay = NEW_ARRAY(Credit, 0),
-					 .keys = writer_create(), .waiting = NEW_ARRAY(WaitingPath, 0)};
+					 .keys = writer_create(),
+					 .waiting = NEW_ARRAY(WaitingPath, 0)};
 }
 
 static ALWAYS_INLINE void

@@ -21,7 +21,7 @@ typedef struct PathSet
 	size_t tally_capacity;
 	Credit *decay; /* by a channel's code */
 	size_t decay_capacity;
-	Writer keys;		  /* of the waiting paths, and then of the one being added */
+	Writer keys;          /* of the waiting paths, and then of the one being added */
 	WaitingPath *waiting; /* a large set looks paths up in batches */
 	size_t waiting_count;
 } PathSet;

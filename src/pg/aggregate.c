@@ -204,8 +204,8 @@ aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind)
 		site->head.last = state->call;
 		return state;
 	}
-	if (!site->head.last ||
-		(!site->head.last->is_fixed && changed_constant(site->head.last, values, site->lengths) >= 0))
+	if (!site->head.last || (!site->head.last->is_fixed &&
+							 changed_constant(site->head.last, values, site->lengths) >= 0))
 		site->head.last = find_call(site, signature_of_row(site, fcinfo));
 	return start_state(fcinfo, site->head.last);
 }

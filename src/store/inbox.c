@@ -20,7 +20,7 @@ typedef struct Letter
 static char *inbox;
 static size_t capacity;
 static size_t posted;
-static size_t delivered;		   /* an error may interrupt a delivery */
+static size_t delivered;          /* an error may interrupt a delivery */
 static const Arena *purged_arena; /* no letter goes to a store in it */
 
 static inline size_t
@@ -59,7 +59,8 @@ deliver_letters(void)
 		{
 			const Letter *letter = (const Letter *) (inbox + delivered);
 
-			row_copy(store_add(letter->store, letter->size), (const char *) (letter + 1), letter->size);
+			row_copy(store_add(letter->store, letter->size), (const char *) (letter + 1),
+					 letter->size);
 			delivered = after_letter(delivered);
 		}
 	}

@@ -306,7 +306,8 @@ void
 store_make_room(Store *store, size_t size)
 {
 	size_t budget = host_row_budget();
-	size_t largest = LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, budget / 4);
+	size_t largest =
+		LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, budget / 4);
 	size_t run_size = store->open ? LESSER(2 * store->open->size, largest) : FIRST_RUN_SIZE;
 
 	while (run_size < sizeof(Run) + size)

@@ -163,7 +163,8 @@ store_import(Store *store, Reader *in)
 		memcpy(&place, read_bytes(in, sizeof place), sizeof place);
 		if (form == RUN_PARTITIONED)
 			memcpy(starts, read_bytes(in, sizeof starts), sizeof starts);
-		store_add_filed_run(store, place, count, form == RUN_PLAIN ? NULL : starts)->origin = origin;
+		store_add_filed_run(store, place, count, form == RUN_PLAIN ? NULL : starts)->origin =
+			origin;
 	}
 
 	size_t count = read_varint(in);
@@ -172,5 +173,6 @@ store_import(Store *store, Reader *in)
 	if (count == 0)
 		return;
 	store_reserve(store, size);
-	rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count, format, origin);
+	rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count, format,
+				   origin);
 }

@@ -30,7 +30,7 @@ CREATE TABLE m5 AS
 SELECT counted(' Paid Search >Paid Social (1, 0, 0)', 'Null > Conversion (1, 0, 0)', 'Start (1, 0, 1)', '(2, 0, 0)') AS paths;
 SELECT rows_agree(
     'SELECT channel, removal_effect, conversions FROM m5, attrib.markov(paths)',
-    $$ SELECT unnest('{Paid Search, Paid Social, Null, Conversion, Start}'::text[]), 1 / 3.0, 0.6
+    $$ SELECT unnest('{Paid Search, Paid Social, "Null", Conversion, Start}'::text[]), 1 / 3.0, 0.6
        UNION ALL SELECT '(unattributed)', NULL, 2 $$, 'M5: channel names');
 SELECT rows_agree(
     $$ SELECT from_state, to_state, count FROM m5, attrib.transitions(paths) WHERE from_state || to_state !~ 'Paid' $$,

@@ -72,7 +72,8 @@ test_damage(void)
 	for (int i = 0; i < MUTATIONS; i++)
 	{
 		size_t place = ENVELOPE_SIZE + random_below(&random, original.length - ENVELOPE_SIZE);
-		Text value = forged(original, original.length, place, (char) random_below(&random, i % 2 ? 8 : 256));
+		Text value =
+			forged(original, original.length, place, (char) random_below(&random, i % 2 ? 8 : 256));
 
 		if (raises(check_value, &value, &kind))
 			faults += kind != PROBLEM_DAMAGED_VALUE;
@@ -95,7 +96,8 @@ test_event_size(void)
 
 	event_log_start(log, &format);
 	for (uint64_t i = 0; i < EVENTS; i++)
-		event_log_add(log, &format, (uint64_t[]){hash_mix(i / 4), 0}, (Instant) i, channel, i % 20 == 0, 9.5);
+		event_log_add(log, &format, (uint64_t[]){hash_mix(i / 4), 0}, (Instant) i, channel,
+					  i % 20 == 0, 9.5);
 	check(test_row_arena_size() <= (size_t) 24 * EVENTS && test_file_size() == 0,
 		  "with integer keys an event takes at most 24 bytes");
 }

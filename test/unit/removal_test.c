@@ -35,7 +35,8 @@ flow_without(const Chain *chain, uint32_t channel)
 		for (size_t state = 0; state < n; state++)
 		{
 			for (Stake stake = 0; stake < STAKE_COUNT; stake++)
-				won.of[stake] += now[state] * counts->endings[state].stakes.of[stake] / leaving[state];
+				won.of[stake] +=
+					now[state] * counts->endings[state].stakes.of[stake] / leaving[state];
 			now[state] = next[state];
 			next[state] = 0;
 		}
