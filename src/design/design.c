@@ -140,7 +140,7 @@ design_assign_columns(Design *design)
 	design->has_intercept = design->terms[0].term.count == 0;
 }
 
-/* A product of means is near enough to the mean of the product. */
+/* Each number counts with its value nearest to zero.  A mean would follow one huge outlier. */
 static double
 centre_of(const Design *design, const Frame *frame, Term term)
 {
@@ -150,7 +150,9 @@ centre_of(const Design *design, const Frame *frame, Term term)
 	{
 		Variable variable = design->variables[term.variables[i]].variable;
 
-		centre *= is_factor(variable) ? 1 : frame->numbers[variable.slot].mean;
+		if (!is_factor(variable))
+			centre *= fmin(fmax(0, frame->numbers[variable.slot].low),
+						   frame->numbers[variable.slot].high);
 	}
 	return centre;
 }

@@ -91,7 +91,8 @@ collection_add(Collection *collection, const FieldValue *values)
 	else if (layout->weight_slot == NO_SLOT || has_weight(layout, values))
 	{
 		collection->new_levels +=
-			layout_pack(layout, values, store_add(&collection->store, layout->format->row_size));
+			layout_pack(layout, values,
+						store_post(layout->format, &collection->store, layout->format->row_size));
 		if (UNLIKELY(collection->new_levels > MOST_COLUMNS + layout->labels.count))
 			reject_largest_factor(layout);
 	}

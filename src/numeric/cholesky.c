@@ -120,6 +120,13 @@ cholesky_create(Shape shape)
 	return factor;
 }
 
+void
+cholesky_free(Cholesky *factor)
+{
+	host_free(factor->lower.values);
+	host_free(factor);
+}
+
 /* Leaves R - Y B' in place of L. */
 static bool
 eliminate_diagonal(Cholesky *factor, Symmetric a, const bool *left_out)
@@ -308,5 +315,5 @@ mark_dependent_columns(Symmetric gram, const double *least_pivot, bool *dependen
 		mark_block(matrix_block(factor->lower, 0, 0, before, before), gram, least_pivot, dependent);
 	}
 	mark_whole_rows(factor, gram, whole_row_count(shape), least_pivot, dependent);
-	host_free(factor->lower.values);
+	cholesky_free(factor);
 }

@@ -22,6 +22,7 @@ extern void solve_lower_transposed(Matrix lower, double *x); /* x = L'^-1 x */
 typedef struct Cholesky Cholesky;
 
 extern Cholesky *cholesky_create(Shape shape);
+extern void cholesky_free(Cholesky *factor);
 
 /* Leaves `a` unchanged.  `left_out` may be NULL.  Returns false unless a is positive definite. */
 extern bool cholesky_factor(Cholesky *factor, Symmetric a, const bool *left_out);

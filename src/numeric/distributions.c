@@ -123,6 +123,21 @@ beta_fraction(double x, double y, double a, double b)
 }
 
 double
+f_tail(double f, double df1, double df2)
+{
+	if (isnan(f) || !(df1 > 0 && df2 > 0))
+		return NAN;
+	if (f <= 0 || isinf(f * df1))
+		return f <= 0;
+
+	double x = df2 / (df2 + df1 * f);
+	double y = df1 * f / (df2 + df1 * f);
+
+	return x < (df2 + 2) / (df1 + df2 + 4) ? beta_fraction(x, y, df2 / 2, df1 / 2)
+										   : 1 - beta_fraction(y, x, df1 / 2, df2 / 2);
+}
+
+double
 t_tail(double t, double df)
 {
 	if (isnan(t) || !(df > 0))
@@ -138,10 +153,7 @@ t_tail(double t, double df)
 		return normal_tail(copysign(z + z * (z * z + 3) / (48 * a * a), t));
 	}
 
-	double x = df / (df + t * t);
-	double y = t * t / (df + t * t);
-	double both = x < (df + 2) / (df + 5) ? beta_fraction(x, y, df / 2, 0.5)
-										  : 1 - beta_fraction(y, x, 0.5, df / 2);
+	double both = f_tail(t * t, 1, df);
 
 	return t < 0 ? 1 - both / 2 : both / 2;
 }

@@ -1,6 +1,6 @@
 /*
  * distributions.h
- *		Tails and quantiles of the normal, chi-square and t distributions.
+ *		Tails and quantiles of the normal, chi-square, F and t distributions.
  *
  * A tail is the chance of a larger value, and keeps its relative accuracy
  * (about 1e-12) however small it is.  NaN gives NaN.
@@ -31,6 +31,7 @@ extern double log_normal_tail(double z);
 extern double normal_quantile(double p);
 
 extern double chi_square_tail(double x, double df);
+extern double f_tail(double f, double df1, double df2);
 
 /* With infinite `df`, these are the normal's. */
 extern double t_tail(double t, double df);

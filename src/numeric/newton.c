@@ -10,6 +10,7 @@
 #define DEFAULT_TOLERANCE 1e-14
 #define MOST_HALVINGS 30
 #define MOST_DAMPINGS 12
+#define LONGEST_MOVE 6
 
 /* Within this many tolerances, a decrement that no longer falls is rounding noise. */
 #define NOISY_TOLERANCES 1e5
@@ -74,17 +75,39 @@ find_step(const Objective *objective, Newton *newton, bool *is_exact)
 	return isfinite(newton->decrement);
 }
 
+/*
+ * The gain of the other parameters can hide that a step throws a rare level far
+ * out, where its curvature vanishes and no number of halvings brings it back.
+ */
+static double
+longest_step(const Objective *objective, const Newton *newton)
+{
+	double length = 1;
+
+	for (size_t j = 0; objective->reaches && j < objective->shape.size; j++)
+	{
+		double move = fabs(newton->step[j]) * objective->reaches[j];
+		double limit =
+			GREATER(LONGEST_MOVE, 2 * fabs(newton->parameters[j]) * objective->reaches[j]);
+
+		if (move * length > limit)
+			length = limit / move;
+	}
+	return length;
+}
+
 static bool
 take_step(const Objective *objective, Newton *newton, double *trial)
 {
 	size_t size = objective->shape.size;
 	double value = newton->sums.value;
 	double least = value - 1e-13 * (1 + fabs(value)) - newton->sums.rounding;
+	double length = longest_step(objective, newton);
 
 	for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++)
 	{
 		memcpy(trial, newton->parameters, size * sizeof(double));
-		add_scaled(trial, ldexp(1, -halvings), newton->step, size);
+		add_scaled(trial, ldexp(length, -halvings), newton->step, size);
 		evaluate(objective, trial, INFORMATION_OBSERVED, &newton->sums);
 		if (isfinite(newton->sums.value) && newton->sums.value >= least)
 		{
@@ -137,4 +160,11 @@ newton_maximize(const Objective *objective, const double *start)
 		memcpy(newton.parameters, start, size * sizeof(double));
 	newton.outcome = iterate(objective, &newton);
 	return newton;
+}
+
+void
+newton_free(Newton *newton)
+{
+	host_free(newton->sums.information.rows);
+	cholesky_free(newton->factor);
 }

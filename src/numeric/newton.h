@@ -43,6 +43,7 @@ typedef struct Objective
 	const bool *fixed; /* parameters that keep their starting values */
 	double tolerance;  /* of the decrement, if not 1e-14 */
 	bool (*should_stop)(void *context, const Newton *newton); /* sees each step beforehand */
+	const double *reaches; /* the most that a unit of each parameter moves a logit */
 } Objective;
 
 typedef enum NewtonOutcome
@@ -67,5 +68,8 @@ struct Newton
 
 /* Starts from a copy of `start`, or from zero if that is NULL. */
 extern Newton newton_maximize(const Objective *objective, const double *start);
+
+/* Gives back the memory of the information and its factor, which can be large. */
+extern void newton_free(Newton *newton);
 
 #endif

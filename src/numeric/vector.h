@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/compiler.h"
+#include "base/host.h"
 
 /* glibc itself declares these only under -ffast-math. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -32,6 +32,10 @@ typedef double Quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(4
 
 #define QUAD_AT(address) (*(Quad *) (address))
 
+/* A new array with the same items. */
+#define COPY_OF(items, count)                                                                      \
+	memcpy(host_alloc(count, sizeof *(items)), items, (count) * sizeof *(items))
+
 static inline size_t
 round_up(size_t count, size_t multiple)
 {
@@ -46,6 +50,17 @@ dot(const double *a, const double *b, size_t count)
 #pragma omp simd reduction(+ : sum)
 	for (size_t i = 0; i < count; i++)
 		sum += a[i] * b[i];
+	return sum;
+}
+
+static ALWAYS_INLINE double
+sum_of(const double *values, size_t count)
+{
+	double sum = 0;
+
+#pragma omp simd reduction(+ : sum)
+	for (size_t i = 0; i < count; i++)
+		sum += values[i];
 	return sum;
 }
 

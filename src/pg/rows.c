@@ -134,6 +134,21 @@ return_rows(FunctionCallInfo fcinfo, const Table *table)
 	return (Datum) 0;
 }
 
+static Datum
+row_array(RowShape *shape, const Table *table)
+{
+	Datum *rows = NEW_ARRAY(Datum, table->row_count);
+
+	for (size_t row = 0; row < table->row_count; row++)
+	{
+		load_row(shape, table, row);
+		rows[row] =
+			HeapTupleGetDatum(heap_form_tuple(shape->description, shape->values, shape->nulls));
+	}
+	return PointerGetDatum(construct_array(
+		rows, (int) table->row_count, shape->description->tdtypeid, -1, false, TYPALIGN_DOUBLE));
+}
+
 Datum
 return_row_array(FunctionCallInfo fcinfo, const Table *table)
 {
@@ -147,18 +162,28 @@ return_row_array(FunctionCallInfo fcinfo, const Table *table)
 		function->fn_extra = match_columns(lookup_rowtype_tupdesc_copy(row_type, -1), table);
 		MemoryContextSwitchTo(outer);
 	}
+	return row_array(function->fn_extra, table);
+}
 
-	RowShape *shape = function->fn_extra;
-	Datum *rows = NEW_ARRAY(Datum, table->row_count);
+Datum
+return_nested_row(FunctionCallInfo fcinfo, const Table *table, const Table *inner)
+{
+	TupleDesc description =
+		lookup_rowtype_tupdesc_copy(get_func_rettype(fcinfo->flinfo->fn_oid), -1);
+	RowShape *shape = match_columns(description, table);
 
-	for (size_t row = 0; row < table->row_count; row++)
+	load_row(shape, table, 0);
+	for (int i = 0; i < description->natts; i++)
 	{
-		load_row(shape, table, row);
-		rows[row] =
-			HeapTupleGetDatum(heap_form_tuple(shape->description, shape->values, shape->nulls));
+		Oid element = get_element_type(TupleDescAttr(description, i)->atttypid);
+
+		if (!OidIsValid(element))
+			continue;
+		shape->values[i] =
+			row_array(match_columns(lookup_rowtype_tupdesc_copy(element, -1), inner), inner);
+		shape->nulls[i] = false;
 	}
-	return PointerGetDatum(construct_array(
-		rows, (int) table->row_count, shape->description->tdtypeid, -1, false, TYPALIGN_DOUBLE));
+	return HeapTupleGetDatum(heap_form_tuple(description, shape->values, shape->nulls));
 }
 
 TextList

@@ -18,6 +18,9 @@ extern Datum return_rows(FunctionCallInfo fcinfo, const Table *table);
 /* Returns it from a function whose result is an array of a composite type.  Uses fn_extra. */
 extern Datum return_row_array(FunctionCallInfo fcinfo, const Table *table);
 
+/* Returns a table's one row as a composite value, whose one array holds `inner`. */
+extern Datum return_nested_row(FunctionCallInfo fcinfo, const Table *table, const Table *inner);
+
 /* The elements of a text[], in UTF-8.  A NULL element is NO_TEXT. */
 extern TextList text_list_from_array(Datum array);
 

@@ -1,0 +1,255 @@
+/*
+ * covariance.c
+ *		Sandwich estimates I^-1 M I^-1, and variance inflation.
+ *
+ * M adds up the squares of the scores: of rows (White, 1980), or of clusters
+ * (Liang and Zeger, 1986).  The corrections for small samples are Stata's.
+ */
+#include "regression/covariance.h"
+
+typedef struct ClusterScan
+{
+	const Fit *fit;
+	Matrix meat; /* its lower triangle */
+	double *score;
+	size_t *used; /* the places where that is not zero */
+	double weight;
+	double clusters;
+} ClusterScan;
+
+static void
+add_squared_scores(Pass *pass, Symmetric meat)
+{
+	RowTerms *rows = pass->rows;
+
+	pass->regression->family->evaluate(rows, INFORMATION_OBSERVED);
+	for (size_t p = 0; p < pass->regression->family->predictor_count; p++)
+		for (size_t q = 0; q <= p; q++)
+			for (size_t i = 0; i < rows->count; i++)
+				rows->h[p + q][i] = rows->w[i] > 0 ? rows->u[p][i] / rows->w[i] * rows->u[q][i] : 0;
+	pass_add_information(pass, meat);
+}
+
+/* A row of counts stands for its successes and its failures, which have different scores. */
+static void
+add_row_scores(Pass *pass, void *meat)
+{
+	RowTerms *rows = pass->rows;
+	double failures[BLOCK_ROWS];
+	size_t count = rows->count;
+
+	if (pass->regression->trials_slot != NO_SLOT)
+	{
+		for (size_t i = 0; i < count; i++)
+		{
+			failures[i] = rows->w[i] * (1 - rows->y[i]);
+			rows->w[i] *= rows->y[i];
+			rows->y[i] = 1;
+		}
+		add_squared_scores(pass, *(Symmetric *) meat);
+		memcpy(rows->w, failures, count * sizeof(double));
+		set_zero(rows->y, count);
+	}
+	add_squared_scores(pass, *(Symmetric *) meat);
+}
+
+static void
+fill_from_rows(const Fit *fit, Matrix meat)
+{
+	Symmetric sums = symmetric_zeros(fit->pass->shape);
+
+	pass_scan(fit->pass, fit->coefficients, add_row_scores, &sums);
+	pass_finish_information(fit->pass, sums);
+	for (size_t i = 0; i < meat.rows; i++)
+		for (size_t j = 0; j <= i; j++)
+			matrix_row(meat, i)[j] = symmetric_get(sums, i, j);
+	host_free(sums.rows);
+}
+
+static void
+add_to_cluster(const char *rows, size_t count, void *context)
+{
+	ClusterScan *scan = context;
+	Pass *pass = scan->fit->pass;
+
+	pass_load(pass, rows, count);
+	pass_predict(pass, scan->fit->coefficients);
+	pass->regression->family->evaluate(pass->rows, INFORMATION_OBSERVED);
+	pass_add_gradient(pass, scan->score);
+	scan->weight += sum_of(pass->rows->w, count);
+}
+
+static void
+add_cluster(const char *rows, size_t count, void *context)
+{
+	ClusterScan *scan = context;
+	double *score = scan->score;
+	size_t used = 0;
+
+	scan->weight = 0;
+	visit_in_blocks(scan->fit->regression->frame->layout, rows, count, add_to_cluster, scan);
+	scan->clusters += scan->weight > 0;
+	for (size_t j = 0; j < scan->meat.rows; j++)
+	{
+		scan->used[used] = j;
+		used += score[j] != 0;
+	}
+	for (size_t a = 0; a < used; a++)
+	{
+		double *row = matrix_row(scan->meat, scan->used[a]);
+		double factor = score[scan->used[a]];
+
+		for (size_t b = 0; b <= a; b++)
+			row[scan->used[b]] += factor * score[scan->used[b]];
+	}
+	set_zero(score, scan->meat.rows);
+}
+
+static double
+fill_from_clusters(const Fit *fit, Matrix meat)
+{
+	ClusterScan scan = {fit, meat, NEW_ZEROS(double, meat.rows), NEW_ARRAY(size_t, meat.rows)};
+
+	store_scan_keys(fit->regression->frame->store, add_cluster, &scan);
+	if (scan.clusters < 2)
+		FAIL(PROBLEM_BAD_DATA, "clustered errors need at least two clusters",
+			 "Every row that is used is in the same one.",
+			 "Cluster by a column with many values, such as the user.");
+	return scan.clusters;
+}
+
+/* From the lower triangle of M. */
+static void
+make_sandwich(const Cholesky *factor, Matrix m)
+{
+	for (int side = 0; side < 2; side++)
+	{
+		for (size_t i = 0; i < m.rows; i++)
+		{
+			for (size_t j = 0; j < i; j++)
+			{
+				double lower = matrix_row(m, i)[j];
+
+				if (side == 1)
+					matrix_row(m, i)[j] = matrix_row(m, j)[i];
+				matrix_row(m, j)[i] = lower;
+			}
+			host_check_interrupts();
+		}
+		for (size_t i = 0; i < m.rows; i++)
+		{
+			cholesky_solve(factor, matrix_row(m, i));
+			host_check_interrupts();
+		}
+	}
+}
+
+Covariance
+covariance_of(const Fit *fit, ErrorKind kind)
+{
+	bool is_linear = fit->regression->family == &linear_family;
+	size_t size = fit->pass->shape.size;
+	double n = fit->totals.weight;
+	double residual_df = n > (double) fit->rank ? n - (double) fit->rank : NAN;
+	Covariance covariance = {fit, 1, .clusters = NAN};
+
+	if (kind == ERRORS_MODEL)
+	{
+		covariance.scale = is_linear ? -2 * fit->value / residual_df : 1;
+		return covariance;
+	}
+	covariance.sandwich = matrix_of(NEW_ZEROS(double, size *size), size, size);
+	if (kind == ERRORS_CLUSTERED)
+	{
+		double clusters = covariance.clusters = fill_from_clusters(fit, covariance.sandwich);
+
+		covariance.scale = clusters / (clusters - 1) * (is_linear ? (n - 1) / residual_df : 1);
+	}
+	else
+	{
+		fill_from_rows(fit, covariance.sandwich);
+		covariance.scale = kind == ERRORS_HC1 ? n / residual_df : 1;
+	}
+	make_sandwich(fit->factor, covariance.sandwich);
+	return covariance;
+}
+
+double
+standard_error(const Covariance *covariance, const double *gradient)
+{
+	if (!covariance->fit->factor)
+		return NAN;
+
+	Matrix v = covariance->sandwich;
+	double variance = v.values ? 0 : cholesky_variance(covariance->fit->factor, gradient);
+
+	for (size_t i = 0; i < v.rows; i++)
+		if (gradient[i] != 0)
+			variance += gradient[i] * dot(matrix_row(v, i), gradient, v.rows);
+	host_check_interrupts();
+	return sqrt(covariance->scale * GREATER(variance, 0));
+}
+
+/* The log determinant of the information, over the kept columns within or without a term. */
+static double
+log_determinant(const Fit *fit, Cholesky *factor, const DesignTerm *term, bool within)
+{
+	size_t size = fit->pass->shape.size;
+	bool *left_out = NEW_ARRAY(bool, size);
+	bool has_intercept = fit->regression->designs[0]->has_intercept;
+
+	for (size_t j = 0; j < size; j++)
+		left_out[j] = fit->left_out[j] ||
+					  ((j - term->first < term->width) != within && !(j == 0 && has_intercept));
+	return cholesky_factor(factor, fit->information, left_out) ? cholesky_log_determinant(factor)
+															   : NAN;
+}
+
+/*
+ * With the intercept swept out of the information I, the factor of term T is
+ * det(I_TT) det((I^-1)_TT), and the latter is det(I without T) / det(I).
+ */
+static double
+inflation_of(const Fit *fit, const DesignTerm *term, Cholesky **spare)
+{
+	Symmetric information = fit->information;
+	bool has_intercept = fit->regression->designs[0]->has_intercept && !fit->left_out[0];
+	double corner = has_intercept ? symmetric_get(information, 0, 0) : 1;
+
+	if (term->width == 1)
+	{
+		double *unit = NEW_ZEROS(double, information.shape.size);
+		double shared = has_intercept ? symmetric_get(information, 0, term->first) : 0;
+
+		unit[term->first] = 1;
+
+		double variance = cholesky_variance(fit->factor, unit);
+
+		host_free(unit);
+		return variance *
+			   (symmetric_get(information, term->first, term->first) - shared * (shared / corner));
+	}
+	if (!*spare)
+		*spare = cholesky_create(information.shape);
+	return exp(log_determinant(fit, *spare, term, true) - log(corner) +
+			   log_determinant(fit, *spare, term, false) - cholesky_log_determinant(fit->factor));
+}
+
+void
+variance_inflation(const Fit *fit, double *factors, double *adjusted)
+{
+	const Design *design = fit->regression->designs[0];
+	Cholesky *spare = NULL;
+
+	for (size_t t = 0; t < design->term_count; t++)
+	{
+		const DesignTerm *term = &design->terms[t];
+		double width = 0;
+
+		for (size_t j = term->first; j < term->first + term->width; j++)
+			width += !fit->left_out[j];
+		factors[t] = term->term.count > 0 && width > 0 ? inflation_of(fit, term, &spare) : NAN;
+		adjusted[t] = width > 1 ? pow(factors[t], 0.5 / width) : sqrt(factors[t]);
+		host_check_interrupts();
+	}
+}

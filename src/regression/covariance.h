@@ -1,0 +1,37 @@
+/*
+ * covariance.h
+ *		The covariance of a fit's estimates: from the model, robust, or clustered.
+ */
+#ifndef ATTRIB_REGRESSION_COVARIANCE_H
+#define ATTRIB_REGRESSION_COVARIANCE_H
+
+#include "regression/fit.h"
+
+typedef enum ErrorKind
+{
+	ERRORS_MODEL,
+	ERRORS_HC0,
+	ERRORS_HC1,
+	ERRORS_CLUSTERED /* by the layout's key */
+} ErrorKind;
+
+typedef struct Covariance
+{
+	const Fit *fit;
+	double scale;
+	Matrix sandwich; /* without values for ERRORS_MODEL */
+	double clusters;
+} Covariance;
+
+extern Covariance covariance_of(const Fit *fit, ErrorKind kind);
+
+/* The standard error of gradient . (centred coefficients); NAN if the fit has no factor. */
+extern double standard_error(const Covariance *covariance, const double *gradient);
+
+/*
+ * For each term of the first design, the generalised variance inflation factor of
+ * Fox and Monette (1992), and its root of degree twice the term's columns.
+ */
+extern void variance_inflation(const Fit *fit, double *factors, double *adjusted);
+
+#endif

@@ -1,0 +1,222 @@
+/*
+ * report.c
+ *		What the models of all methods have in common, and all of a linear one.
+ */
+#include "regression/report.h"
+
+#include "numeric/distributions.h"
+
+typedef struct Review
+{
+	Effects *effects;
+	PassVisitor visit;
+	void *context;
+} Review;
+
+Report *
+report_create(const Study *study, const Frame *frame)
+{
+	Report *report = NEW(Report);
+
+	*report = (Report){study,          frame,         model_new(regression_kinds[study->method]),
+					   metrics_new(),  metrics_new(), TABLE_NEW(effect_columns),
+					   .clusters = NAN};
+	return report;
+}
+
+Regression *
+report_regression(const Report *report, const Family *family, const FormulaPart *part)
+{
+	Regression *regression = NEW(Regression);
+
+	*regression = (Regression){report->frame,
+							   family,
+							   {design_create(report->frame, part, CENTRED)},
+							   report->study->outcome,
+							   report->study->formula->variables[0].slot,
+							   report->study->trials_slot};
+	return regression;
+}
+
+static void
+review_block(Pass *pass, void *context)
+{
+	const Review *review = context;
+
+	if (review->effects)
+		effects_add(review->effects, pass);
+	if (review->visit)
+		review->visit(pass, review->context);
+}
+
+static const double *
+standard_errors(const Fit *fit, const Covariance *covariance, size_t predictor)
+{
+	const Design *design = fit->regression->designs[predictor];
+	size_t first = fit->pass->firsts[predictor];
+	double *errors = NEW_ARRAY(double, design->column_count);
+	double *gradient = NEW_ZEROS(double, fit->pass->shape.size);
+
+	for (size_t j = 0; j < design->column_count; j++)
+	{
+		design_uncentring_row(design, j, gradient + first);
+		errors[j] = fit->standings[first + j] == STANDING_ESTIMATED
+						? standard_error(covariance, gradient)
+						: NAN;
+	}
+	return errors;
+}
+
+static void
+report_inflation(Report *report, const Fit *fit, Part *part, bool is_mean)
+{
+	size_t count = part->design->term_count;
+	double *factors = NEW_ARRAY(double, count);
+	double *adjusted = NEW_ARRAY(double, count);
+
+	for (size_t t = 0; t < count; t++)
+		factors[t] = adjusted[t] = NAN;
+	if (fit)
+		variance_inflation(fit, factors, adjusted);
+	for (size_t t = 0; is_mean && t < count; t++)
+	{
+		Text name = part->design->terms[t].name;
+
+		if (isnan(factors[t]))
+			continue;
+
+		Writer label = {NEW_ARRAY(char, name.length + 5), 0, name.length + 5};
+
+		write_string(&label, "gvif:");
+		write_bytes(&label, name.bytes, name.length);
+		TABLE_ADD(report->late_metrics, {.text = writer_text(&label)}, {.number = factors[t]});
+	}
+	part->inflations = factors;
+	part->adjusted_inflations = adjusted;
+}
+
+static void
+count_standings(Report *report, const Fit *fit)
+{
+	for (size_t j = 0; j < fit->pass->shape.size; j++)
+	{
+		report->aliased_columns += fit->standings[j] == STANDING_ALIASED;
+		report->separated_columns += fit->standings[j] > STANDING_ALIASED;
+	}
+	report->separated_rows += fit->separated_weight;
+}
+
+void
+report_fit(Report *report, const Fit *fit, PartName first, PassVisitor visit, void *context)
+{
+	Covariance covariance = covariance_of(fit, report->study->errors);
+	Review review = {report->study->options.effects ? effects_create(fit) : NULL, visit, context};
+
+	if (review.effects || visit)
+		pass_scan(fit->pass, fit->coefficients, review_block, &review);
+	if (review.effects)
+		effects_finish(review.effects, &covariance, report->effects);
+	for (size_t p = 0; p < fit->regression->family->predictor_count; p++)
+	{
+		Part part = {fit->regression->designs[p], fit->coefficients,
+					 fit->standings + fit->pass->firsts[p], standard_errors(fit, &covariance, p)};
+
+		part.coefficients.values += fit->pass->firsts[p];
+		report_inflation(report, p == 0 && fit->factor ? fit : NULL, &part, first == PART_MEAN);
+		model_put_part(report->model, (PartName) (first + p), &part);
+	}
+	count_standings(report, fit);
+	report->clusters = fmax(report->clusters, covariance.clusters);
+}
+
+void
+add_likelihood(Likelihood *sum, const Fit *fit)
+{
+	size_t null_rank;
+
+	sum->value += fit->value;
+	sum->null_value += null_value(fit, &null_rank);
+	sum->rank += fit->rank;
+	sum->null_rank += null_rank;
+}
+
+void
+report_likelihood(Report *report, double n, Likelihood likelihood)
+{
+	Table *metrics = report->metrics;
+	double parameters = (double) (likelihood.rank + likelihood.scales);
+	double df = (double) likelihood.rank - (double) likelihood.null_rank;
+	double statistic = df > 0 ? 2 * (likelihood.value - likelihood.null_value) : 0;
+
+	metrics_add(metrics, "n", n);
+	metrics_add(metrics, "k", (double) likelihood.rank);
+	metrics_add(metrics, "log_likelihood", likelihood.value);
+	metrics_add(metrics, "null_log_likelihood", likelihood.null_value);
+	metrics_add(metrics, "aic", 2 * parameters - 2 * likelihood.value);
+	metrics_add(metrics, "bic", log(n) * parameters - 2 * likelihood.value);
+	if (likelihood.is_penalised)
+		return;
+	metrics_add(metrics, "lr_statistic", statistic);
+	metrics_add(metrics, "lr_df", df);
+	metrics_add(metrics, "lr_p", chi_square_tail(statistic, df));
+}
+
+void
+report_linear(Report *report)
+{
+	const Fit *fit = regression_fit(
+		report_regression(report, &linear_family, &report->study->formula->parts[0]));
+	Likelihood likelihood = {.scales = 1};
+
+	add_likelihood(&likelihood, fit);
+
+	double n = fit->totals.weight;
+	double squares = fabs(2 * likelihood.value), total = fabs(2 * likelihood.null_value);
+	double df = n > (double) fit->rank ? n - (double) fit->rank : NAN;
+	double terms = (double) fit->rank - (double) likelihood.null_rank;
+	double f = terms > 0 ? (total - squares) / terms / (squares / df) : NAN;
+
+	likelihood.value = -n / 2 * (log(2 * M_PI * squares / n) + 1);
+	likelihood.null_value = -n / 2 * (log(2 * M_PI * total / n) + 1);
+	report_fit(report, fit, PART_MEAN, NULL, NULL);
+	report_likelihood(report, n, likelihood);
+	metrics_add(report->metrics, "residual_df", fmax(df, 0));
+	metrics_add(report->metrics, "residual_sd", sqrt(squares / df));
+	metrics_add(report->metrics, "r_squared", 1 - squares / total);
+	metrics_add(report->metrics, "adj_r_squared",
+				1 - squares / df / (total / (n - (double) likelihood.null_rank)));
+	metrics_add(report->metrics, "f_statistic", f);
+	metrics_add(report->metrics, "f_p", f_tail(f, terms, df));
+}
+
+Model *
+report_finish(Report *report)
+{
+	const Study *study = report->study;
+	const Frame *frame = report->frame;
+	Variable response = study->formula->variables[0];
+	Table *metrics = report->metrics;
+	const Table *late = report->late_metrics;
+
+	metrics_add(metrics, "input_rows", (double) frame->row_count);
+	metrics_add(metrics, "dropped_rows", (double) frame->dropped_rows);
+	metrics_add(metrics, "aliased_columns", report->aliased_columns);
+	metrics_add(metrics, "separated_columns", report->separated_columns);
+	metrics_add(metrics, "separated_rows", report->separated_rows);
+	if (study->errors == ERRORS_CLUSTERED)
+		metrics_add(metrics, "clusters", report->clusters);
+	for (size_t row = 0; row < late->row_count; row++)
+		table_add(metrics, late->cells + row * late->column_count, late->column_count);
+	model_put_heading(
+		report->model,
+		&(Heading){study->formula->text, response,
+				   study->trials_slot == NO_SLOT
+					   ? NO_TEXT
+					   : frame->layout->numbers.items[study->trials_slot].variable.column,
+				   study->errors, study->options.boundary,
+				   frame->numbers[response.slot].mean * frame->weight});
+	model_put_table(report->model, "metrics", metrics);
+	if (study->options.effects)
+		model_put_table(report->model, "effects", report->effects);
+	return report->model;
+}
