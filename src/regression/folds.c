@@ -116,10 +116,13 @@ deal_equal_rows(const char *rows, size_t count, void *context)
 	size_t extras = is_one_row ? 1 : (size_t) fmod(fabs(weight), (double) folds);
 	double each = is_one_row ? 0 : (fabs(weight) - (double) extras) / (double) folds;
 
-	for (size_t i = 0; i < (each > 0 ? folds : extras); i++)
-		add_to_fold(dealer, (*turn + i) % folds, rows + KEY_SIZE,
-					is_one_row ? weight : copysign(each + (i < extras), weight));
-	*turn = (*turn + extras) % folds;
+	for (size_t f = 0; each > 0 && f < folds; f++)
+		add_to_fold(dealer, f, rows + KEY_SIZE, copysign(each, weight));
+	for (; extras > 0; extras--)
+	{
+		add_to_fold(dealer, *turn, rows + KEY_SIZE, is_one_row ? weight : copysign(1, weight));
+		*turn = *turn + 1 < folds ? *turn + 1 : 0;
+	}
 }
 
 static void

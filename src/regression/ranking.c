@@ -116,10 +116,11 @@ walk_block(Walk *shared, const Scored *items, size_t count)
 {
 	double scores[BLOCK_ROWS], means[BLOCK_ROWS], slopes[BLOCK_ROWS];
 	Walk walk = *shared;
+	bool has_groups = walk.groups > 0;
 
 	for (size_t i = 0; i < count; i++)
 		scores[i] = items[i].score;
-	if (walk.groups > 0)
+	if (has_groups)
 		walk.family->mean(scores, count, means, slopes);
 	for (size_t i = 0; i < count; i++)
 	{
@@ -139,7 +140,7 @@ walk_block(Walk *shared, const Scored *items, size_t count)
 		}
 		walk.tied_successes += successes;
 		walk.tied_failures += weight - successes;
-		if (walk.groups == 0)
+		if (!has_groups)
 			continue;
 
 		CalibrationGroup *group = &walk.ranking.groups[walk.ranking.group_count - 1];
