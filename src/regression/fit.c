@@ -461,9 +461,15 @@ regression_fit(const Regression *regression)
 		return regression_fit(changed);
 	for (size_t j = 0; j < solver->size; j++)
 		fit->standings[j] = fit->left_out[j] ? STANDING_ALIASED : STANDING_ESTIMATED;
-	require_maximum(solver, solve(solver, census.pure_direction, start));
+
+	Ending ending = solve(solver, census.pure_direction, start);
+
+	if (regression->is_tentative && ending != ENDING_CONVERGED)
+		return fit;
+	require_maximum(solver, ending);
 	finish(solver);
-	warn_of_standings(fit);
+	if (!regression->is_tentative)
+		warn_of_standings(fit);
 	return fit;
 }
 

@@ -25,6 +25,8 @@ typedef struct Regression
 	/* If not NULL, may change the responses and weights.  A weight of 0 leaves a row out. */
 	void (*adjust)(const void *context, const char *rows, size_t count, double *y, double *w);
 	const void *context;
+
+	bool is_tentative; /* its fit warns of nothing, and has no factor if there is no maximum */
 } Regression;
 
 /*
