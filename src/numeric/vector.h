@@ -1,6 +1,6 @@
 /*
  * vector.h
- *		Lets loops over exp, log, log1p and erfc compile to libmvec's vector code.
+ *		Lets loops over exp, expm1, log, log1p and erfc compile to libmvec's vector code.
  *
  * Include this, mark the function VECTORIZED, and put `#pragma omp simd` above
  * a loop without branches.  Elsewhere the same loop is the scalar code.  The
@@ -22,6 +22,7 @@ extern double exp(double) HAS_VECTOR_FORM;
 extern double log(double) HAS_VECTOR_FORM;
 #if __GLIBC_PREREQ(2, 35)
 extern double log1p(double) HAS_VECTOR_FORM;
+extern double expm1(double) HAS_VECTOR_FORM;
 extern double erfc(double) HAS_VECTOR_FORM;
 #endif
 #endif
