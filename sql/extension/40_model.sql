@@ -37,7 +37,8 @@ COMMENT ON FUNCTION attrib.coefficients IS 'a model''s estimates, with their err
 CREATE FUNCTION attrib.effects(model attrib.model, confidence float8 DEFAULT 0.95)
 RETURNS TABLE (effect text, method text, outcome text, term text, level text,
                estimate float8, std_error float8, low float8, high float8,
-               statistic float8, p_value float8)
+               statistic float8, p_value float8, probability_positive float8, delta float8,
+               cpm float8, cpm_low float8, cpm_high float8, weak_instrument boolean, converged boolean)
     AS 'MODULE_PATHNAME', 'attrib_model_effects' LANGUAGE C IMMUTABLE PARALLEL SAFE ROWS 30;
 COMMENT ON FUNCTION attrib.effects(attrib.model, float8) IS
     'a model''s average marginal effects or treatment effects';
