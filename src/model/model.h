@@ -34,6 +34,7 @@ typedef struct IntegerList
 typedef struct ReaderArguments
 {
 	double confidence;
+	const NumberList *times; /* of a curve's points; NULL for the fitted ones */
 } ReaderArguments;
 
 /* SQL columns that the table lacks are NULL, so kinds can share a reader such as effects. */
@@ -57,6 +58,7 @@ typedef struct PredictRequest
 {
 	Text kind; /* "response" by default; choose() checks it */
 	bool unseen_is_null;
+	InputRow input; /* the columns of the first row */
 } PredictRequest;
 
 typedef struct ModelKind

@@ -14,6 +14,7 @@ typedef struct PredictSite
 	ValueCache cache;
 	Text kind; /* the arguments as they were given */
 	Text unseen;
+	Datum row; /* the current one */
 } PredictSite;
 
 typedef struct Scorer
@@ -48,14 +49,22 @@ attrib_model_recv(PG_FUNCTION_ARGS)
 	return value_receive(fcinfo, &model_type);
 }
 
+double
+confidence_argument(FunctionCallInfo fcinfo, int n)
+{
+	double confidence = ARG_IS_DEFAULT(n) ? DEFAULT_CONFIDENCE : PG_GETARG_FLOAT8(n);
+
+	if (!(confidence > 0 && confidence < 1))
+		FAIL(PROBLEM_BAD_ARGUMENT, "confidence must lie between 0 and 1",
+			 formatted("Its value is %g.", confidence), "Give 0.95 for 95%.");
+	return confidence;
+}
+
 Datum
 return_model_rows(FunctionCallInfo fcinfo, const char *reader)
 {
-	ReaderArguments arguments = {ARG_IS_DEFAULT(1) ? DEFAULT_CONFIDENCE : PG_GETARG_FLOAT8(1)};
+	ReaderArguments arguments = {confidence_argument(fcinfo, 1)};
 
-	if (!(arguments.confidence > 0 && arguments.confidence < 1))
-		FAIL(PROBLEM_BAD_ARGUMENT, "confidence must lie between 0 and 1",
-			 formatted("Its value is %g.", arguments.confidence), "Give 0.95 for 95%.");
 	return return_rows(fcinfo, PG_ARGISNULL(0) ? NULL
 											   : model_read(model_from_datum(PG_GETARG_DATUM(0)),
 															reader, &arguments));
@@ -85,7 +94,8 @@ create_scorer(Text bytes, void *argument)
 	const PredictSite *site = argument;
 	PredictRequest request = {
 		from_server(site->kind),
-		choose("choice for unseen levels:", from_server(site->unseen), unseen_choices) == 1};
+		choose("choice for unseen levels:", from_server(site->unseen), unseen_choices) == 1,
+		record_columns(site->row)};
 	Scorer *scorer = NEW(Scorer);
 
 	scorer->predictor = model_predictor(model_decode(bytes), request);
@@ -128,6 +138,7 @@ attrib_predict(PG_FUNCTION_ARGS)
 
 	follow_argument(fcinfo, 2, TEXT("response"), &site->kind);
 	follow_argument(fcinfo, 3, TEXT("error"), &site->unseen);
+	site->row = PG_GETARG_DATUM(1);
 
 	const Scorer *scorer =
 		value_cached(&site->cache, function->fn_mcxt, PG_GETARG_DATUM(0), create_scorer, site);

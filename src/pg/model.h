@@ -13,6 +13,7 @@
 
 extern Datum model_datum(const Model *model);
 extern Model *model_from_datum(Datum datum);
+extern double confidence_argument(FunctionCallInfo fcinfo, int n);
 
 /* The body of a reader (model [, confidence]) that each kind lists in its TableReaders. */
 extern Datum return_model_rows(FunctionCallInfo fcinfo, const char *reader);

@@ -111,15 +111,10 @@ load_row(RowShape *shape, const Table *table, size_t row)
 	}
 }
 
-Datum
-return_rows(FunctionCallInfo fcinfo, const Table *table)
+void
+append_rows(FunctionCallInfo fcinfo, const Table *table)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	InitMaterializedSRF(fcinfo, 0);
-	if (!table)
-		return (Datum) 0;
-
 	RowShape *shape = match_columns(result->setDesc, table);
 	MemoryContext per_row = (MemoryContext) arena_create();
 	MemoryContext outer = MemoryContextSwitchTo(per_row);
@@ -131,6 +126,15 @@ return_rows(FunctionCallInfo fcinfo, const Table *table)
 		MemoryContextReset(per_row);
 	}
 	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(per_row);
+}
+
+Datum
+return_rows(FunctionCallInfo fcinfo, const Table *table)
+{
+	InitMaterializedSRF(fcinfo, 0);
+	if (table)
+		append_rows(fcinfo, table);
 	return (Datum) 0;
 }
 

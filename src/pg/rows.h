@@ -15,6 +15,9 @@
 /* Returns the table from a set-returning function.  NULL gives no rows. */
 extern Datum return_rows(FunctionCallInfo fcinfo, const Table *table);
 
+/* Adds more rows afterwards, for a result that is too large to hold as one table. */
+extern void append_rows(FunctionCallInfo fcinfo, const Table *table);
+
 /* Returns it from a function whose result is an array of a composite type.  Uses fn_extra. */
 extern Datum return_row_array(FunctionCallInfo fcinfo, const Table *table);
 

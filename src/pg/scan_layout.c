@@ -4,6 +4,10 @@
  */
 #include "pg/source.h"
 
+#include "access/parallel.h"
+
+#include "tvc/units.h"
+
 typedef struct CollectScan
 {
 	RecordReader *reader;
@@ -39,13 +43,14 @@ read_slots(Reader *in, FieldList fields)
 }
 
 void *
-source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout)
+source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout, Text more)
 {
 	Writer plan = writer_create();
 	bool *is_read = NEW_ZEROS(bool, source->input.count);
 	size_t *columns = NEW_ARRAY(size_t, source->input.count);
 	size_t count = 0;
 
+	write_text(&plan, more);
 	write_varint(&plan, layout->fields.count);
 	for (size_t i = 0; i < layout->fields.count; i++)
 	{
@@ -65,11 +70,12 @@ source_scan_layout(const Source *source, const ScanKind *kind, const Layout *lay
 }
 
 Layout *
-scan_layout(const ScanCall *call, RecordReader **reader)
+scan_layout(const ScanCall *call, RecordReader **reader, Text *more)
 {
 	Reader in = reader_of(call->plan, "scan");
 	Layout *layout = layout_create(row_columns(call->columns));
 
+	*more = read_text(&in);
 	for (size_t left = read_varint(&in); left > 0; left--)
 	{
 		Text column = read_text(&in);
@@ -82,6 +88,7 @@ scan_layout(const ScanCall *call, RecordReader **reader)
 	layout->key_field = read_varint(&in);
 	layout->key_size = read_varint(&in);
 	layout_seal(layout, call->identity);
+	layout->format->is_exported = IsParallelWorker();
 	*reader = record_reader_create(layout->fields.items, layout->fields.count);
 	record_reader_bind(*reader, call->columns);
 	return layout;
@@ -91,8 +98,9 @@ static void *
 start_collecting(const ScanCall *call)
 {
 	CollectScan *scan = NEW(CollectScan);
+	Text nothing;
 
-	collection_start(&scan->collection, scan_layout(call, &scan->reader));
+	collection_start(&scan->collection, scan_layout(call, &scan->reader, &nothing));
 	return scan;
 }
 
@@ -102,6 +110,14 @@ collect_row(void *state, const NullableDatum *row)
 	CollectScan *scan = state;
 
 	collection_add(&scan->collection, record_read_columns(scan->reader, row));
+}
+
+static void
+collect_unit_row(void *state, const NullableDatum *row)
+{
+	CollectScan *scan = state;
+
+	units_add(&scan->collection, record_read_columns(scan->reader, row));
 }
 
 static void
@@ -120,12 +136,28 @@ static const ScanKind collect_scan = {"rows", start_collecting, collect_row, exp
 									  import_rows};
 REGISTER_SCAN_KIND(collect_scan)
 
-Collection *
-source_collect(const Source *source, Layout *layout)
+static const ScanKind unit_scan = {"rows by unit", start_collecting, collect_unit_row, export_rows,
+								   import_rows};
+REGISTER_SCAN_KIND(unit_scan)
+
+static Collection *
+collect(const Source *source, const ScanKind *kind, Layout *layout)
 {
-	CollectScan *scan = source_scan_layout(source, &collect_scan, layout);
+	CollectScan *scan = source_scan_layout(source, kind, layout, NO_TEXT);
 
 	layout->format = scan->collection.layout->format;
 	scan->collection.layout = layout;
 	return &scan->collection;
+}
+
+Collection *
+source_collect(const Source *source, Layout *layout)
+{
+	return collect(source, &collect_scan, layout);
+}
+
+Collection *
+source_collect_units(const Source *source, Layout *layout)
+{
+	return collect(source, layout_has_units(layout) ? &unit_scan : &collect_scan, layout);
 }

@@ -40,6 +40,7 @@ extern Source *source_open(NullableDatum source);
 /* Keeps the rows as `layout`, which this seals, packs them.  They last as the current arena does.
  */
 extern Collection *source_collect(const Source *source, Layout *layout);
+extern Collection *source_collect_units(const Source *source, Layout *layout); /* see tvc/units.h */
 
 /* What a process starts its state from.  It lasts as long as the state. */
 typedef struct ScanCall
@@ -77,9 +78,10 @@ extern void *source_scan(const Source *source, const ScanKind *kind, const size_
 
 /*
  * The same for the columns of a layout, which is the plan.  The kind's start()
- * gets a sealed copy, and a reader of its fields, from scan_layout().
+ * gets a sealed copy, a reader of its fields, and `more` from scan_layout().
  */
-extern void *source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout);
-extern Layout *scan_layout(const ScanCall *call, RecordReader **reader);
+extern void *source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout,
+								Text more);
+extern Layout *scan_layout(const ScanCall *call, RecordReader **reader, Text *more);
 
 #endif

@@ -1,0 +1,182 @@
+/*
+ * ad_panel.c
+ *		Turns ad-days into the panel of an ad-response fit.
+ */
+#include "tvc/ad_panel.h"
+
+#include "tvc/units.h"
+
+/* Of the values of one term that are not NAN, less the first of them. */
+typedef struct Moments
+{
+	double first;
+	double count;
+	double sum;
+	double squares;
+} Moments;
+
+typedef struct AdWriter
+{
+	const AdTerms *terms;
+	size_t term_count; /* with the instruments */
+	AdPanel result;
+	Moments *moments;
+	Writer profiles;
+	uint64_t visited_rows;
+	double last_day;
+	size_t recent_days;
+} AdWriter;
+
+static inline void
+moments_add(Moments *moments, double value)
+{
+	if (isnan(value))
+		return;
+	if (UNLIKELY(moments->count == 0))
+		moments->first = value;
+	moments->count++;
+	moments->sum += value - moments->first;
+	moments->squares += (value - moments->first) * (value - moments->first);
+}
+
+static double
+moments_mean(Moments moments)
+{
+	return moments.count > 0 ? moments.first + moments.sum / moments.count : 0;
+}
+
+static double
+moments_variance(Moments moments)
+{
+	return moments.count > 1
+			   ? fmax(moments.squares - moments.sum * moments.sum / moments.count, 0) /
+					 (moments.count - 1)
+			   : 0;
+}
+
+static AdDay
+typical_day(const AdColumns *columns, const AdDay *days, size_t count)
+{
+	size_t width = ad_input_count(columns);
+	AdDay typical = {NEW_ZEROS(double, width), NAN, days[count - 1].keyword};
+	size_t spending = 0;
+
+	for (size_t i = 0; i < count; i++)
+		spending += days[i].inputs[AD_COST] > 0;
+	for (size_t i = 0; i < count; i++)
+		if (spending == 0 || days[i].inputs[AD_COST] > 0)
+			add_scaled(typical.inputs, 1 / (double) (spending ? spending : count), days[i].inputs,
+					   width);
+	return typical;
+}
+
+static AdProfile
+profile_of(const AdWriter *writer, const AdDay *days, size_t count)
+{
+	size_t last_rows = LESSER(count, writer->recent_days);
+	const AdDay *last = days + count - last_rows;
+	AdProfile profile = {.typical = typical_day(writer->terms->columns, last, last_rows)};
+	Moments sales = {0}, logarithms = {0};
+
+	for (const AdDay *day = last; day < last + last_rows; day++)
+	{
+		if (writer->last_day - day->inputs[AD_DAY] < (double) writer->recent_days - 0.5)
+			profile.recent_cost += day->inputs[AD_COST];
+		moments_add(&sales, day->inputs[AD_SALES]);
+		moments_add(&logarithms, log1p(day->inputs[AD_SALES]));
+	}
+	profile.recent_cost /= (double) writer->recent_days;
+	profile.lag_gap = moments_mean(logarithms) - log1p(moments_mean(sales));
+	profile.lag_variance = moments_variance(logarithms);
+	return profile;
+}
+
+static void
+write_ad(Text ad, const AdDay *days, size_t count, void *context)
+{
+	AdWriter *writer = context;
+	Panel *panel = writer->result.panel;
+
+	if (count == 0)
+		return;
+
+	AdProfile profile = profile_of(writer, days, count);
+	double *start = panel_begin_group(panel, count);
+	double *row = start;
+
+	for (const AdDay *day = days; day < days + count; day++)
+	{
+		if (isnan(day->previous_sales))
+			continue;
+		row[TIME_COLUMN] = day->inputs[AD_DAY];
+		row[SALES_COLUMN] = day->inputs[AD_SALES];
+		row[RESPONSE_COLUMN] = ad_response(writer->terms->columns, row[SALES_COLUMN]);
+		for (size_t term = TERM_LAG; term < writer->term_count; term++)
+			moments_add(&writer->moments[term],
+						row[term_column(term)] = ad_term_value(writer->terms, term, day));
+		profile.sales += row[SALES_COLUMN];
+		writer->result.least_sales = LESSER(writer->result.least_sales, row[SALES_COLUMN]);
+		row += panel->width;
+	}
+	panel_end_group(panel, start, (size_t) (row - start) / panel->width, ad);
+	write_bytes(&writer->profiles, &profile, sizeof profile);
+	writer->visited_rows += count;
+}
+
+/* Centring ln cost makes the fit the same in any currency. */
+static Scaling
+scaling_of(const AdTerms *terms, size_t term, Moments moments)
+{
+	AdTermKind kind = terms->items[term].kind;
+	double variance = moments_variance(moments);
+
+	if (terms->columns->paper)
+		return (Scaling){moments_mean(moments), variance > 0 ? 1 / sqrt(variance) : 1};
+	return (Scaling){kind == TERM_COST || kind == TERM_CTR ? moments_mean(moments) : 0, 1};
+}
+
+static _Noreturn void
+reject_unlagged(const AdWriter *writer)
+{
+	if (writer->terms->columns->paper)
+		FAIL(PROBLEM_BAD_DATA, "no ad has two rows without a zero",
+			 .hint = "The paper's model takes plain logarithms. Leave out the option \"paper\".");
+	FAIL(PROBLEM_BAD_DATA, "no ad has rows on two days in a row",
+		 "Carryover is the effect of the previous day's sales.",
+		 "Add rows of zeros for the days without activity. For weekly rows, pass the number of "
+		 "the week as the day.");
+}
+
+AdPanel
+ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collection,
+				size_t recent_days)
+{
+	const Frame *frame = frame_of_source(collection, (TextPairs){0});
+	NumberSummary days = frame->numbers[TIME_SLOT];
+	size_t term_count = terms->count + terms->instrument_count;
+	Panel *panel = panel_create(SALES_COLUMN + term_count, frame->row_count);
+	bool *is_zero = NEW_ZEROS(bool, term_count);
+	AdWriter writer = {.terms = terms,
+					   .term_count = term_count,
+					   .result = {panel, .is_zero = is_zero, .least_sales = INFINITY},
+					   .moments = NEW_ZEROS(Moments, term_count),
+					   .profiles = writer_create(),
+					   .last_day = days.high,
+					   .recent_days =
+						   (size_t) fmin((double) recent_days, rint(days.high - days.low) + 1)};
+
+	ad_table_scan(table, collection, write_ad, &writer);
+	if (panel->row_count == 0)
+		reject_unlagged(&writer);
+	panel_finish(panel);
+	for (size_t term = TERM_LAG; term < term_count; term++)
+	{
+		panel->scalings[term_column(term)] = scaling_of(terms, term, writer.moments[term]);
+		is_zero[term] = writer.moments[term].first == 0 && writer.moments[term].squares == 0;
+	}
+	writer.result.profiles = (const AdProfile *) writer.profiles.bytes;
+	writer.result.null_rows = frame->dropped_rows;
+	writer.result.zero_rows = frame->row_count - writer.visited_rows;
+	writer.result.unlagged_rows = writer.visited_rows - panel->row_count;
+	return writer.result;
+}

@@ -1,0 +1,100 @@
+/*
+ * equation.h
+ *		One regression with time-varying coefficients, over the columns of a panel.
+ *
+ *		link(E y) = offset + alpha_unit + sum_j beta_j(t) x_j,   beta_j(t) = B(t)' theta_j
+ *
+ * An Equation is plain data, so that it can be sent to a worker.  Its *curves*
+ * are all the theta_j, one after another.  The B-splines add up to 1, so a
+ * constant coefficient is a curve whose entries are equal.
+ *
+ * Sums over rows are kept in *raw* columns: for each B-spline its product with
+ * every varying regressor, and then the constant regressors.
+ */
+#ifndef ATTRIB_TVC_EQUATION_H
+#define ATTRIB_TVC_EQUATION_H
+
+#include "base/host.h"
+#include "numeric/spline.h"
+
+#define MOST_REGRESSORS 250
+#define MOST_COEFFICIENTS 2000
+#define MOST_KNOTS 500
+
+/* What may stand in place of a panel's column. */
+#define ALL_ONES UINT16_MAX
+#define ALL_ZEROS (UINT16_MAX - 1)
+#define FIRST_STAGE_RESIDUAL (UINT16_MAX - 2)
+
+/* Models store these numbers. */
+typedef enum CurveFamily
+{
+	CURVE_GAUSSIAN,
+	CURVE_POISSON,
+	CURVE_BINOMIAL,
+	CURVE_QUASIPOISSON
+} CurveFamily;
+
+extern const char *const curve_family_names[];
+
+typedef struct Regressor
+{
+	uint16_t column;
+	uint16_t place; /* in a row that has the varying regressors first */
+	bool varies;
+} Regressor;
+
+typedef struct Equation
+{
+	Spline spline;
+	size_t penalty_order;
+	CurveFamily family;
+	bool has_unit_effects;
+	double until; /* later rows are held out */
+	double shift; /* taken from y against cancellation; regressor 0 must then be ALL_ONES */
+	uint16_t response;
+	uint16_t offset;
+	uint16_t trials;
+	size_t count;
+	size_t varying_count;
+	Regressor regressors[2 * MOST_REGRESSORS]; /* two equations can be joined */
+} Equation;
+
+/* Gaussian, without regressors, offset or held-out rows. */
+extern Equation *equation_create(size_t response);
+extern Equation *equation_copy(const Equation *equation);
+extern void equation_add(Equation *equation, size_t column, bool varies);
+extern void equation_set(Equation *equation, size_t regressor, size_t column, bool varies);
+
+/* A copy in which nothing varies. */
+extern Equation *equation_held_constant(const Equation *equation);
+
+/* Raises an error if there are too many coefficients. */
+extern void equation_check_size(const Equation *equation);
+extern void require_few_regressors(size_t count);
+
+static inline bool
+scale_is_known(CurveFamily family)
+{
+	return family == CURVE_POISSON || family == CURVE_BINOMIAL;
+}
+
+static inline size_t
+first_constant_column(const Equation *equation)
+{
+	return spline_size(equation->spline) * equation->varying_count;
+}
+
+static inline size_t
+raw_size(const Equation *equation)
+{
+	return first_constant_column(equation) + equation->count - equation->varying_count;
+}
+
+static inline size_t
+curves_length(const Equation *equation)
+{
+	return equation->count * spline_size(equation->spline);
+}
+
+#endif

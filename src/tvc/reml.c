@@ -1,0 +1,339 @@
+/*
+ * reml.c
+ *		Minimises the REML criterion over rho = ln lambda, by Newton's method.
+ *
+ * With A = G + S, nu residual degrees of freedom and r penalised entries in each curve,
+ *
+ *		2 V = nu (1 + ln(2 pi D / nu)) + ln |A| - r sum_j rho_j + sum_i ln n_i
+ *
+ * and where the family fixes the scale, D stands for the first term.  A step takes
+ * O(p^3) time for p coefficients.  V can have several minima, hence several starts.
+ * See Wood (2011), "Fast stable restricted maximum likelihood and marginal
+ * likelihood estimation of semiparametric generalized linear models".
+ */
+#include "tvc/reml.h"
+
+#include <float.h>
+
+#include "base/tasks.h"
+#include "numeric/cholesky.h"
+#include "numeric/dense.h"
+
+/* These are relative to the logarithm of a curve's mean diagonal entry of G. */
+#define LEAST_RHO (-25)
+#define MOST_RHO 20
+static const double starts[] = {-8, -3, 2};
+
+#define MOST_STEPS 100
+#define MOST_HALVINGS 30
+#define LONGEST_STEP 5
+#define LEAST_GRADIENT 1e-6
+#define LEAST_CURVATURE 1e-9
+#define LEAST_MISFIT 1e-13
+
+typedef struct Ridge
+{
+	size_t regressor;
+	size_t first;
+	double usual_rho;
+} Ridge;
+
+typedef struct Search
+{
+	Smoothing at; /* its inverse is the Cholesky factor until invert() */
+	Ridge *ridges;
+	size_t count;
+	size_t width; /* r */
+	double freedom;
+	double log_weights;
+	bool scale_is_known;
+	size_t regressors;
+} Search;
+
+static void
+find_ridges(Search *search, const Equation *equation, const Coordinates *coordinates, Sums sums)
+{
+	for (size_t j = 0; j < coordinates->count; j++)
+	{
+		const CurvePart *part = &coordinates->parts[j];
+		size_t width = penalised_width(coordinates, part);
+		size_t first = part->first + part->width - width;
+		double sum = 0;
+
+		if (width == 0)
+			continue;
+		for (size_t k = first; k < first + width; k++)
+			sum += matrix_row(search->at.gram, k)[k];
+
+		/* Unit effects can leave nothing of these columns but rounding error. */
+		double least = 1e-6 * sums.squares[equation->regressors[j].place];
+
+		search->width = width;
+		search->ridges[search->count++] = (Ridge){j, first, log(fmax(sum / (double) width, least))};
+	}
+}
+
+static Search
+search_create(const Equation *equation, const Coordinates *coordinates, Sums sums)
+{
+	size_t size = coordinates->size;
+	const double *last_row = matrix_row(sums.products, sums.products.rows - 1);
+	Search search = {.at = {.gram = reduce_matrix(coordinates, coordinates, sums.products),
+							.moments = NEW_ARRAY(double, size),
+							.squares = last_row[sums.products.columns - 1],
+							.rho = NEW_ZEROS(double, coordinates->count),
+							.penalty = NEW_ZEROS(double, size),
+							.inverse = dense_zeros(size, size),
+							.solution = NEW_ARRAY(double, size)},
+					 .ridges = NEW_ARRAY(Ridge, coordinates->count),
+					 .log_weights = sums.totals->log_weights,
+					 .scale_is_known = scale_is_known(equation->family),
+					 .regressors = coordinates->count};
+
+	reduce_vector(coordinates, last_row, search.at.moments);
+	find_ridges(&search, equation, coordinates, sums);
+	search.freedom = sums.totals->rows - (double) (size - search.count * search.width) -
+					 (equation->has_unit_effects ? sums.totals->units : 0);
+	return search;
+}
+
+/* Moves to `rho`, and returns V; infinity where rounding leaves A singular. */
+static double
+evaluate(Search *search, const double *rho)
+{
+	Smoothing *at = &search->at;
+	size_t size = at->gram.rows;
+	double twice = search->log_weights;
+
+	progress_add(0);
+	memcpy(at->rho, rho, search->regressors * sizeof *rho);
+	for (const Ridge *ridge = search->ridges; ridge < search->ridges + search->count; ridge++)
+	{
+		for (size_t k = 0; k < search->width; k++)
+			at->penalty[ridge->first + k] = exp(rho[ridge->regressor]);
+		twice -= (double) search->width * rho[ridge->regressor];
+	}
+	for (size_t k = 0; k < size; k++)
+	{
+		memcpy(matrix_row(at->inverse, k), matrix_row(at->gram, k), size * sizeof(double));
+		matrix_row(at->inverse, k)[k] += at->penalty[k];
+		at->solution[k] = at->moments[k];
+	}
+	if (!cholesky_in_place(at->inverse))
+		return at->criterion = INFINITY;
+	for (size_t k = 0; k < size; k++)
+		twice += 2 * log(matrix_row(at->inverse, k)[k]);
+
+	/* D from the triangular solve; from the inverse it is too rough to search on. */
+	solve_lower(at->inverse, at->solution);
+	at->misfit =
+		fmax(at->squares - dot(at->solution, at->solution, size), LEAST_MISFIT * at->squares);
+	solve_lower_transposed(at->inverse, at->solution);
+	at->variance = search->scale_is_known ? 1 : at->misfit / search->freedom;
+	twice +=
+		search->scale_is_known ? at->misfit : search->freedom * (1 + log(2 * M_PI * at->variance));
+	return at->criterion = twice / 2;
+}
+
+/*
+ * With a_j and P_jk the penalised parts of a and A^-1, m_j = lambda_j a_j'a_j / sigma^2
+ * and t_j = lambda_j tr P_jj:
+ *
+ *		2 g_j  = m_j + t_j - r
+ *		2 H_jk = [j = k] (m_j + t_j) - m_j m_k / nu
+ *				 - lambda_j lambda_k (2 a_j'P_jk a_k / sigma^2 + |P_jk|^2)
+ */
+VECTORIZED static void
+differentiate(const Search *search, double *gradient, Matrix hessian, double *m)
+{
+	const Smoothing *at = &search->at;
+	size_t width = search->width;
+
+	for (size_t j = 0; j < search->count; j++)
+	{
+		size_t row = search->ridges[j].first;
+		double trace = 0;
+
+		m[j] = at->penalty[row] * dot(at->solution + row, at->solution + row, width) / at->variance;
+		for (size_t a = row; a < row + width; a++)
+			trace += at->penalty[row] * matrix_row(at->inverse, a)[a];
+		gradient[j] = (m[j] + trace - (double) width) / 2;
+		for (size_t k = 0; k <= j; k++)
+		{
+			size_t column = search->ridges[k].first;
+			double sum = 0;
+
+			for (size_t a = row; a < row + width; a++)
+			{
+				const double *p = matrix_row(at->inverse, a) + column;
+
+				sum += 2 * at->solution[a] * dot(p, at->solution + column, width) / at->variance +
+					   dot(p, p, width);
+			}
+			matrix_row(hessian, j)[k] = matrix_row(hessian, k)[j] =
+				((j == k ? m[j] + trace : 0) - at->penalty[row] * at->penalty[column] * sum -
+				 (search->scale_is_known ? 0 : m[j] * m[k] / search->freedom)) /
+				2;
+		}
+	}
+}
+
+static double
+within_bounds(const Ridge *ridge, double rho)
+{
+	return fmin(fmax(rho, ridge->usual_rho + LEAST_RHO), ridge->usual_rho + MOST_RHO);
+}
+
+/* Takes out of the problem each entry that lies on a bound and is pushed outward. */
+static void
+freeze_at_bounds(const Search *search, double *gradient, Matrix hessian)
+{
+	for (size_t j = 0; j < search->count; j++)
+	{
+		const Ridge *ridge = &search->ridges[j];
+		double rho = search->at.rho[ridge->regressor];
+
+		if (within_bounds(ridge, rho - copysign(1, gradient[j])) != rho)
+			continue;
+		gradient[j] = 0;
+		for (size_t k = 0; k < search->count; k++)
+			matrix_row(hessian, j)[k] = matrix_row(hessian, k)[j] = j == k;
+	}
+}
+
+static double
+largest_size(const double *values, size_t count)
+{
+	double largest = 0;
+
+	for (size_t i = 0; i < count; i++)
+		largest = fmax(largest, fabs(values[i]));
+	return largest;
+}
+
+/* Fills `step`, and returns the fall in V that it promises; 0 at a minimum. */
+static double
+newton_step(Search *search, double *step)
+{
+	size_t count = search->count;
+	Matrix work = dense_zeros(count + 2, count);
+	Matrix hessian = matrix_block(work, 0, 0, count, count);
+	double *gradient = matrix_row(work, count);
+	double *scratch = matrix_row(work, count + 1);
+	double fall = 0;
+
+	dense_invert_factor(search->at.inverse);
+	differentiate(search, gradient, hessian, scratch);
+	freeze_at_bounds(search, gradient, hessian);
+	set_zero(step, count);
+	if (largest_size(gradient, count) >= LEAST_GRADIENT)
+	{
+		dense_eigenvectors(hessian, scratch);
+		for (size_t k = 0; k < count; k++)
+			add_scaled(step,
+					   -dot(matrix_row(hessian, k), gradient, count) /
+						   fmax(fabs(scratch[k]), LEAST_CURVATURE),
+					   matrix_row(hessian, k), count);
+
+		double factor = fmin(1, LONGEST_STEP / largest_size(step, count));
+
+		for (size_t j = 0; j < count; j++)
+			step[j] *= factor;
+		fall = -dot(step, gradient, count);
+	}
+	host_free(work.values);
+	return fall;
+}
+
+/* Leaves the best place in `rho` and its V in `*least`.  Returns whether it converged. */
+static bool
+descend(Search *search, double *rho, double *least)
+{
+	double *step = NEW_ARRAY(double, search->count);
+	double *trial = NEW_ZEROS(double, search->regressors);
+
+	*least = evaluate(search, rho);
+	for (int steps = 0; steps < MOST_STEPS && isfinite(*least); steps++)
+	{
+		double fall = search->count > 0 ? newton_step(search, step) : 0;
+		double rounding = 4 * DBL_EPSILON * fabs(*least);
+		bool fell = false;
+
+		for (int halvings = 0; !fell; halvings++)
+		{
+			if (halvings > MOST_HALVINGS || ldexp(fall, -halvings) <= rounding)
+				return true;
+			for (size_t j = 0; j < search->count; j++)
+			{
+				const Ridge *ridge = &search->ridges[j];
+
+				trial[ridge->regressor] =
+					within_bounds(ridge, rho[ridge->regressor] + ldexp(step[j], -halvings));
+			}
+			fell = evaluate(search, trial) < *least;
+		}
+		memcpy(rho, trial, search->regressors * sizeof *rho);
+		*least = search->at.criterion;
+	}
+	return false;
+}
+
+static _Noreturn void
+reject_search(void)
+{
+	FAIL(PROBLEM_BAD_DATA, "the search for the curves' smoothness did not converge",
+		 "Some terms are nearly collinear.",
+		 "Centre terms whose values lie far from 0, list some in the option \"constant\", or use "
+		 "fewer knots.");
+}
+
+static Smoothing
+finish(Search *search, const double *rho)
+{
+	if (!isfinite(evaluate(search, rho)))
+		reject_search();
+	if (search->at.inverse.rows > 0)
+		dense_invert_factor(search->at.inverse);
+	return search->at;
+}
+
+Smoothing
+smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums sums,
+			   const double *start)
+{
+	Search search = search_create(equation, coordinates, sums);
+	const double *best = NULL;
+	double best_criterion = INFINITY;
+
+	if (search.freedom <= 0)
+		FAIL(PROBLEM_BAD_DATA, "there are too few rows for this model",
+			 formatted("The %.0f rows must outnumber the levels and unit effects, which are %.0f.",
+					   sums.totals->rows, sums.totals->rows - search.freedom),
+			 "Leave out terms, or set the option \"unit_effects\" to false.");
+	for (size_t i = 0; i < (start ? 1 : COUNT_OF(starts)); i++)
+	{
+		double *rho = NEW_ZEROS(double, search.regressors);
+		double criterion;
+
+		for (const Ridge *ridge = search.ridges; ridge < search.ridges + search.count; ridge++)
+			rho[ridge->regressor] = within_bounds(ridge, start ? start[ridge->regressor]
+															   : ridge->usual_rho + starts[i]);
+		if (descend(&search, rho, &criterion) && criterion < best_criterion)
+		{
+			best = rho;
+			best_criterion = criterion;
+		}
+	}
+	if (!best)
+		reject_search();
+	return finish(&search, best);
+}
+
+Smoothing
+smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums, const double *rho)
+{
+	Search search = search_create(equation, coordinates, sums);
+
+	search.scale_is_known = true;
+	return finish(&search, rho);
+}

@@ -1,0 +1,73 @@
+/*
+ * sales.h
+ *		Expected sales, from which all contributions, returns and budgets follow.
+ *
+ *		E sales = exp(eta + ln k) - shift
+ *
+ * Where every day sells well, eta is the fit of ln(1 + sales), the shift is 1, and
+ * k undoes the bias of the logarithm.  Elsewhere that would credit an ad that never
+ * sells with a part of the 1.  So there eta comes from a quasi-Poisson fit of sales
+ * on the same terms, with no shift, and such an ad has the effect -infinity.
+ */
+#ifndef ATTRIB_TVC_SALES_H
+#define ATTRIB_TVC_SALES_H
+
+#include "tvc/ad_panel.h"
+#include "tvc/curves.h"
+
+typedef struct SalesModel
+{
+	AdColumns *columns;
+	AdTerms terms;
+	const Scaling *scalings; /* by term */
+	TextList ads;
+	Surface surface;
+	double shift;
+	double log_smear;          /* ln k */
+	const double *lag_offsets; /* by ad: see settle() */
+} SalesModel;
+
+/* Each ad's daily sales once a daily cost c has gone on for long: A c^b - shift, at the last date.
+ */
+typedef struct Responses
+{
+	TextList ads;
+	double shift;
+	double elasticity; /* on the same day */
+	double carryover;
+	const double *recent_costs;
+	const double *log_scales; /* ln A; NAN for an ad without fitted rows */
+	const double *exponents;  /* b */
+	const double *idle_sales; /* at no cost; NAN where the fit saw no such day */
+} Responses;
+
+/* `estimate` is the main one, or the quasi-Poisson one. */
+extern void put_sales_model(Model *model, Table *metrics, const AdTerms *terms, const AdPanel *rows,
+							const Estimate *estimate, UnitEffects effects);
+
+/* These raise an error, which names `reader`, for a model that has no expected sales. */
+extern SalesModel model_sales(const Model *model, const char *reader);
+extern Responses model_responses(const Model *model, const char *reader);
+
+/* Fills `x`, which has a place for each of the surface's curves.  A missing lag counts as 0. */
+extern void code_ad_day(const SalesModel *sales, const AdDay *day, double *x);
+
+/* Whether the effect of spending nothing is known. */
+extern bool knows_no_spend(const SalesModel *sales);
+
+typedef struct Outlook
+{
+	double level;     /* expected sales + shift */
+	double carryover; /* the part of a relative change that is left the next day */
+} Outlook;
+
+/* Without the previous day's sales, this takes them to have been the same. */
+extern Outlook sales_outlook(const SalesModel *sales, uint32_t ad, const AdDay *day, double *x);
+
+static inline double
+expected_sales(double level, double shift)
+{
+	return level < shift ? 0 : level - shift;
+}
+
+#endif

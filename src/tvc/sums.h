@@ -1,0 +1,41 @@
+/*
+ * sums.h
+ *		All that a least-squares fit needs from its rows.
+ *
+ * With w a row's raw columns and y its response, this is the sum of
+ * (w, y)(w, y)', less what the unit effects explain.  Sums of disjoint sets of
+ * units add up number by number, whether they come from workers or from shards.
+ */
+#ifndef ATTRIB_TVC_SUMS_H
+#define ATTRIB_TVC_SUMS_H
+
+#include "numeric/blas.h"
+#include "tvc/equation.h"
+
+typedef struct Totals
+{
+	double rows;
+	double units;       /* that have rows */
+	double log_weights; /* the sum of ln(weight) over the unit effects */
+	double weight;
+	double deviance;
+	double idle_rows; /* of units whose effect is infinite, as when they never sell */
+} Totals;
+
+typedef struct Sums
+{
+	Totals *totals;
+	double *basis;   /* the sum of each B-spline */
+	double *squares; /* of each regressor, by place, before unit effects */
+	Matrix products; /* y is last; only the lower triangle, until it is mirrored */
+} Sums;
+
+/* A view of sums_length() doubles. */
+extern size_t sums_length(const Equation *equation);
+extern Sums sums_at(const Equation *equation, double *values);
+
+/* Adds rows of one time, given the products of their regressors, by place, and response. */
+extern void sums_add_time(Sums sums, const Equation *equation, double time, double rows,
+						  Matrix products);
+
+#endif
