@@ -263,25 +263,29 @@ put_comparison(const AdFit *fit)
 }
 
 /* Clicks follow from the day's spend, so a budget cannot hold them fixed. */
+static Equation *
+without_clicks(const AdTerms *terms, const Equation *equation)
+{
+	Equation *copy = equation_copy(equation);
+
+	for (size_t term = 0; term < terms->count; term++)
+		if (terms->items[term].kind == TERM_CTR || terms->items[term].kind == TERM_NO_CLICKS)
+			equation_set(copy, term, ALL_ZEROS, false);
+	return copy;
+}
+
 static const Estimate *
 estimate_counts(const AdFit *fit)
 {
 	const Panel *panel = fit->rows.panel;
 	CurveOptions options = fit->request->curves;
 	CurvePlan plan = fit->plan;
-	Equation **equations[] = {&plan.equation, &plan.first_stage};
 
 	options.unit_effects = true;
 	plan.options = &options;
-	plan.first_stage = has_control_function(fit) ? plan.first_stage : NULL;
-	for (size_t i = 0; i < COUNT_OF(equations) && *equations[i]; i++)
-	{
-		*equations[i] = equation_copy(*equations[i]);
-		for (size_t term = 0; term < fit->terms.count; term++)
-			if (fit->terms.items[term].kind == TERM_CTR ||
-				fit->terms.items[term].kind == TERM_NO_CLICKS)
-				equation_set(*equations[i], term, ALL_ZEROS, false);
-	}
+	plan.equation = without_clicks(&fit->terms, plan.equation);
+	plan.first_stage =
+		has_control_function(fit) ? without_clicks(&fit->terms, plan.first_stage) : NULL;
 	plan.equation->family = CURVE_QUASIPOISSON;
 	plan.equation->response = SALES_COLUMN;
 	plan_prepare(&plan, &panel->timeline);

@@ -228,19 +228,18 @@ span_predict(Group *group, Span span, double effect)
 #pragma omp simd
 		for (size_t i = span.first; i < span.end; i++)
 			mu[i] = eta[i] + effect;
+		return;
 	}
-	else if (group->equation->family == CURVE_BINOMIAL)
+	if (group->equation->family == CURVE_BINOMIAL)
 	{
 #pragma omp simd
 		for (size_t i = span.first; i < span.end; i++)
 			mu[i] = logistic(eta[i] + effect);
+		return;
 	}
-	else
-	{
 #pragma omp simd
-		for (size_t i = span.first; i < span.end; i++)
-			mu[i] = exp(clamped(eta[i] + effect, LARGEST_LOG_MEAN));
-	}
+	for (size_t i = span.first; i < span.end; i++)
+		mu[i] = exp(clamped(eta[i] + effect, LARGEST_LOG_MEAN));
 }
 
 VECTORIZED void

@@ -22,7 +22,8 @@ chunk_count(const Panel *panel)
 static size_t
 task_count(const Panel *panel, size_t length)
 {
-	size_t affordable = GREATER(MOST_SLOT_BYTES / (length * sizeof(double)), FEWEST_LIMITED_TASKS);
+	size_t affordable =
+		GREATER(MOST_SLOT_BYTES / (length * sizeof(double) + 1), FEWEST_LIMITED_TASKS);
 	size_t useful = LESSER(panel->row_count / ROWS_PER_TASK + 1, chunk_count(panel));
 
 	return LESSER(LESSER(affordable, useful), MOST_TASKS);

@@ -29,7 +29,7 @@ typedef struct OpenOrder
 typedef struct PassTask
 {
 	const OpenOrder *open;
-	Group *groups[MOST_CANDIDATES];
+	Group **groups; /* by candidate */
 	Group *first_stage;
 
 	Matrix batch;
@@ -73,7 +73,6 @@ flush_batch(PassTask *task)
 	Matrix filled = matrix_block(task->batch, 0, 0, task->batched, task->batch.columns);
 
 	dense_add_gram(task->products, task->sign, filled);
-	set_zero(filled.values, filled.rows * filled.columns);
 	task->batched = 0;
 }
 
@@ -91,7 +90,11 @@ next_in_batch(PassTask *task)
 {
 	if (task->batched == BATCH_UNITS)
 		flush_batch(task);
-	return matrix_row(task->batch, task->batched++);
+
+	double *vector = matrix_row(task->batch, task->batched++);
+
+	set_zero(vector, task->batch.columns);
+	return vector;
 }
 
 static void
@@ -296,7 +299,7 @@ add_group(PassTask *task, const double *rows, size_t count)
 		if (all.end > 0)
 			span_residuals(task->first_stage, all, span_effect(task->first_stage, all));
 	}
-	if (task->accuracy)
+	if (task->open->order->kind == PASS_EFFECTS)
 		add_effect(task, rows, count);
 	else
 		add_sums_or_scores(task, rows, count);
@@ -328,21 +331,26 @@ add_chunk(PassTask *task, Chunk chunk, Writer *buffer)
 	progress_add(rows);
 }
 
+static Group *
+group_for(const OpenOrder *open, size_t index)
+{
+	Candidate candidate = open->candidates[index];
+
+	return group_create(candidate.equation, candidate.curves, open->order->width, open->scalings);
+}
+
 static PassTask
 start_task(const OpenOrder *open, double *slot)
 {
 	const Order *order = open->order;
-	PassTask task = {open};
+	PassTask task = {open, NEW_ARRAY(Group *, order->candidate_count),
+					 order->has_first_stage ? group_for(open, order->candidate_count) : NULL};
 	size_t size = 0;
 
-	for (size_t i = 0; i < order->candidate_count + order->has_first_stage; i++)
+	for (size_t i = 0; i < order->candidate_count; i++)
 	{
-		Candidate candidate = open->candidates[i];
-		Group *group =
-			group_create(candidate.equation, candidate.curves, order->width, open->scalings);
-
-		*(i < order->candidate_count ? &task.groups[i] : &task.first_stage) = group;
-		size += i < order->candidate_count ? raw_size(candidate.equation) : 0;
+		task.groups[i] = group_for(open, i);
+		size += raw_size(open->candidates[i].equation);
 	}
 	if (order->kind == PASS_SUMS)
 	{
