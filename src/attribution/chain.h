@@ -101,6 +101,10 @@ path_stream(const PathCursor *path, int64_t seed)
 	return XXH3_64bits_withSeed(path->steps, path->length * sizeof *path->steps, (uint64_t) seed);
 }
 
+#define START_NAME TEXT("Start")
+#define CONVERSION_NAME TEXT("Conversion")
+#define NULL_NAME TEXT("Null")
+
 /* from_state, to_state, count, probability */
 extern Table *transition_table(const Chain *chain);
 

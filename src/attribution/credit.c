@@ -130,11 +130,14 @@ reject_time_decay(const Paths *paths)
 }
 
 static void
-add_model(Table *table, const Paths *paths, CreditModel model, const Credit *credit)
+add_model(Table *table, const Paths *paths, CreditModel model, const Credit *earned)
 {
+	size_t size = paths->channels.count * sizeof(Credit);
+	Credit *credit = memcpy(host_alloc(size, 1), earned, size);
+	Tally rest = paths_unattributed(paths, credit);
 	Text name = text_of(credit_model_names[model]);
 	const uint32_t *order = rank_by_credit(credit, paths->channels.count);
-	double all = paths->empty.conversions;
+	double all = rest.conversions;
 
 	for (size_t i = 0; i < paths->channels.count; i++)
 		all += credit[i].conversions;
@@ -142,7 +145,7 @@ add_model(Table *table, const Paths *paths, CreditModel model, const Credit *cre
 		TABLE_ADD(table, {.text = name}, {.text = paths->channels.items[*i]},
 				  {.number = credit[*i].conversions}, {.number = credit[*i].value},
 				  {.number = all > 0 ? credit[*i].conversions / all : NAN});
-	if (paths->empty.conversions > 0)
+	if (rest.conversions > 0)
 		TABLE_ADD(table, {.text = name}, {.text = UNATTRIBUTED},
 				  {.number = paths->empty.conversions}, {.number = paths->empty.value},
 				  {.number = paths->empty.conversions / all});

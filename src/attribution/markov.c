@@ -16,6 +16,9 @@
 /* Credit may pass the converting journeys by this part, from rounding alone. */
 #define EXCESS_TOLERANCE 1e-9
 
+/* Gains and refunds that differ by no more than this part leave no net value. */
+#define CANCELLED 1e-12
+
 const MarkovOptions default_markov_options = {.memory = 1, .confidence = 0.95, .seed = 1};
 
 const OptionSpec markov_options[] = {
@@ -164,20 +167,24 @@ markov_table(const Paths *paths, const MarkovOptions *options)
 	Table *table = TABLE_NEW(columns);
 	Markov markov = markov_solve(paths, (size_t) options->memory);
 	const ShareInterval *intervals = bootstrap_shares(markov.removal, options);
+	Tally rest = paths_unattributed(paths, markov.credit);
 	const uint32_t *order = rank_by_credit(markov.credit, paths->channels.count);
 	double attributed = markov.total.of[STAKE_CONVERSIONS];
 	double all = attributed + paths->empty.conversions;
+	double net = net_value(markov.total);
 
+	if (fabs(net) <= CANCELLED * markov.total.of[STAKE_GAINS])
+		net = 0;
 	for (const uint32_t *i = order; i < order + paths->channels.count; i++)
 		TABLE_ADD(
 			table, {.text = paths->channels.items[*i]}, {.number = markov.credit[*i].conversions},
 			{.number = markov.credit[*i].value},
 			{.number = part_of(markov.credit[*i].conversions, all)},
 			{.number = part_of(markov.lost[*i].of[STAKE_CONVERSIONS], attributed)},
-			{.number = part_of(net_value(markov.lost[*i]), net_value(markov.total))},
+			{.number = part_of(net_value(markov.lost[*i]), net)},
 			{.number = intervals[*i].low * attributed}, {.number = intervals[*i].high * attributed},
 			{.number = tally_journeys(markov.reach[*i])}, {.number = markov.reach[*i].conversions});
-	if (paths->empty.conversions > 0)
+	if (rest.conversions > 0)
 		TABLE_ADD(table, {.text = UNATTRIBUTED}, {.number = paths->empty.conversions},
 				  {.number = paths->empty.value}, {.number = paths->empty.conversions / all},
 				  {.number = NAN}, {.number = NAN}, {.number = NAN}, {.number = NAN},

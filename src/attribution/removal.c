@@ -2,7 +2,7 @@
  * removal.c
  *		Chooses between inverting a chain and sweeping over it.
  */
-#include "attribution/removal.h"
+#include "attribution/sweep.h"
 
 /* An inverse of this size takes 1.2 GB while it is made. */
 #define MOST_DENSE_STATES 10000
@@ -13,9 +13,12 @@
 
 #define USUAL_SWEEPS 30
 
+/* Past this many, a Krylov method is the faster. */
+#define MOST_PLAIN_SWEEPS 200
+
 /* Where an inverse is out of reach, sweeps go on for at least this many steps, and sweeps. */
-#define PATIENT_STEPS 4e9
-#define PATIENT_SWEEPS 2000
+#define PATIENT_STEPS 4e8
+#define PATIENT_SWEEPS 1000
 
 Removal *
 removal_create(const Chain *chain, const uint32_t *groups, uint32_t group_count)
@@ -59,6 +62,16 @@ sweep_allowance(const Removal *removal)
 	return INVERSE_COST * states * states * states / (SWEEP_COST * steps * blocks);
 }
 
+static bool
+iterate(const Removal *removal, const Counts *counts, const double *visits, size_t allowance,
+		Stakes *lost)
+{
+	Sweeping job = sweeping_create(removal, counts, visits);
+
+	return solve_by_sweeps(&job, LESSER(allowance, MOST_PLAIN_SWEEPS), lost) ||
+		   (allowance > MOST_PLAIN_SWEEPS && solve_by_krylov(&job, allowance, lost));
+}
+
 void
 removal_solve(Removal *removal, const Counts *counts, Stakes *lost)
 {
@@ -76,7 +89,7 @@ removal_solve(Removal *removal, const Counts *counts, Stakes *lost)
 
 	const double *visits = count_visits(chain, counts);
 
-	if (!sweeps || !removal_by_sweeps(removal, counts, visits, (size_t) allowance, lost))
+	if (!sweeps || !iterate(removal, counts, visits, (size_t) allowance, lost))
 	{
 		if (chain->states->count > MOST_DENSE_STATES)
 			FAIL(PROBLEM_PAST_LIMIT,

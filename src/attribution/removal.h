@@ -28,13 +28,9 @@ extern Removal *removal_create(const Chain *chain, const uint32_t *groups, uint3
 /* Fills in the loss of each group, by the cheaper method. */
 extern void removal_solve(Removal *removal, const Counts *counts, Stakes *lost);
 
-/* The two methods.  `visits` counts the entries into each state from another one. */
+/* `visits` counts the entries into each state from another one. */
 extern void removal_by_inverse(const Removal *removal, const Counts *counts, const double *visits,
 							   Stakes *lost);
-
-/* Returns false, with nothing solved, if that would take more sweeps. */
-extern bool removal_by_sweeps(const Removal *removal, const Counts *counts, const double *visits,
-							  size_t most_sweeps, Stakes *lost);
 
 /* How many groups one sweep serves. */
 #define SWEEP_LANES 16

@@ -131,6 +131,8 @@ shapley_create(const Paths *paths, size_t permutations, int64_t seed)
 				  .set = NEW_ARRAY(uint32_t, count),
 				  .member_of = memset(NEW_ARRAY(uint32_t, count), 0xFF, count * sizeof(uint32_t)),
 				  .subsets = NEW_ARRAY(Subset, 0)};
+	bool has_rates = paths->channels.count < 2;
+
 	child_node(game, NO_CODE, NO_CODE);
 	for (PathCursor path = paths_cursor(paths); path_next(&path);)
 	{
@@ -139,7 +141,12 @@ shapley_create(const Paths *paths, size_t permutations, int64_t seed)
 		uint32_t node = node_of_set(game);
 
 		tally_add(&game->nodes[node].tally, path.tally);
+		has_rates |= path.tally.non_conversions > 0;
 	}
+	if (!has_rates)
+		WARN("Shapley credit means little without non-conversions",
+			 "It compares conversion rates, and every rate in these paths is 1.",
+			 "Include the journeys that did not convert, or use another model.");
 	return game;
 }
 

@@ -57,6 +57,8 @@ summary_channel(const ChannelParts *parts, const Channels *channels, uint32_t co
 		if (channels->order.compare(name, known.items[i], channels->order.context) == 0)
 			channel = i;
 	if (channel == NO_CODE)
+		channel = name_find(parts->finder, POOLED);
+	if (channel == NO_CODE)
 		FAIL(PROBLEM_BAD_ARGUMENT,
 			 formatted("channel %s is not in argument \"paths\"", quoted(name)),
 			 .hint = "Build the paths from the same events, with the same options.");

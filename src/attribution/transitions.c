@@ -6,10 +6,6 @@
 
 #include "base/sort.h"
 
-#define START_NAME TEXT("Start")
-#define CONVERSION_NAME TEXT("Conversion")
-#define NULL_NAME TEXT("Null")
-
 /* In a sort key, the endings stand after the channels. */
 #define TO_CONVERSION (UINT32_MAX - 1)
 #define TO_NULL UINT32_MAX

@@ -72,11 +72,12 @@ typedef struct Problem
 } Problem;
 
 extern _Noreturn void host_fail(ProblemKind kind, Problem problem);
-extern void host_warn(Problem problem); /* a statement shows each warning once */
+extern void host_warn(Problem problem);     /* a statement shows each warning once */
+extern void raise_warning(Problem problem); /* calls host_warn; see warnings.h */
 extern void host_notice(Problem problem);
 
 #define FAIL(kind, ...) host_fail(kind, (Problem){__VA_ARGS__})
-#define WARN(...) host_warn((Problem){__VA_ARGS__})
+#define WARN(...) raise_warning((Problem){__VA_ARGS__})
 #define NOTE(...) host_notice((Problem){__VA_ARGS__})
 
 /* Call this at least every few milliseconds. */
@@ -96,6 +97,7 @@ typedef struct FilePlace
 extern FilePlace host_file_end(void); /* where the next bytes will go */
 extern void host_file_append(const void *bytes, size_t size);
 extern void host_file_publish(void); /* lets other processes read what was appended */
+extern void host_file_unused(void);  /* no store of this process needs it any more */
 extern void host_file_read(FilePlace place, void *bytes, size_t size);
 
 /* Times are microseconds from 2000-01-01 00:00 UTC, and durations microseconds. */

@@ -104,7 +104,7 @@ number_for_people(double value, int digits)
 	return formatted("%.*f", GREATER(digits - 1 - (int) floor(log10(size)), 0), value);
 }
 
-static Text
+Text
 cell_for_people(Cell cell, ColumnType type)
 {
 	if (cell_is_null(cell, type))

@@ -79,6 +79,8 @@ extern double metrics_get(const Table *metrics, const char *name);
 extern void table_print(Writer *out, const Table *table, const char *const *names,
 						size_t most_rows);
 
+extern Text cell_for_people(Cell cell, ColumnType type);
+
 /* To `digits` significant digits, but with every digit before the point. */
 extern const char *number_for_people(double value, int digits);
 

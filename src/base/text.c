@@ -20,9 +20,8 @@ continues_character(char byte)
 	return ((uint8_t) byte & 0xC0) == 0x80;
 }
 
-/* Decodes the character that starts `text`.  Returns its size, or 0 if it is malformed. */
-static size_t
-decode_character(Text text, uint32_t *character)
+size_t
+text_decode_character(Text text, uint32_t *character)
 {
 	static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
 	uint8_t lead = (uint8_t) text.bytes[0];
@@ -47,7 +46,7 @@ static size_t
 space_size(Text text)
 {
 	uint32_t c = 0;
-	size_t size = decode_character(text, &c);
+	size_t size = text_decode_character(text, &c);
 	bool is_space = c == ' ' || (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xA0 ||
 					(c >= 0x2000 && c <= 0x200B) || c == 0x2028 || c == 0x2029 || c == 0x202F ||
 					c == 0x205F || c == 0x3000 || c == 0xFEFF;
@@ -92,7 +91,7 @@ text_is_valid(Text text)
 	while (text.length > 0)
 	{
 		uint32_t character;
-		size_t size = decode_character(text, &character);
+		size_t size = text_decode_character(text, &character);
 
 		if (size == 0)
 			return false;

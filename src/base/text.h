@@ -47,6 +47,9 @@ text_order(Text a, Text b)
 	return order ? order : COMPARE(a.length, b.length);
 }
 
+/* Decodes the character that starts `text`.  Returns its size, or 0 if it is malformed. */
+extern size_t text_decode_character(Text text, uint32_t *character);
+
 extern Text text_trim_slowly(Text text);
 
 /* Drops outer white space, including Unicode's spaces and a byte order mark. */

@@ -4,8 +4,6 @@
  */
 #include "journey/channels.h"
 
-#include "base/sort.h"
-
 struct NameFinder
 {
 	TextList names;
@@ -20,7 +18,7 @@ channels_create(Dictionary *names, NameOrder order)
 {
 	Channels *channels = NEW(Channels);
 
-	*channels = (Channels){names, order, NEW_ARRAY(uint32_t, 0), 0};
+	*channels = (Channels){names, order, NEW_ZEROS(uint32_t, 1), 1, NEW_ARRAY(uint32_t, 0), 0, 1};
 	dictionary_code(names, TEXT(""));
 	return channels;
 }
@@ -33,47 +31,60 @@ channels_reject_count(void)
 		 "Check that the column is not an identifier or a whole URL.");
 }
 
-static bool
-name_precedes(const uint32_t *a, const uint32_t *b, const Channels *channels)
+/* Finds the name's place among the distinct ones, by bisection. */
+static void
+unify_name(Channels *channels, uint32_t code)
 {
 	const Text *names = channels->names->entries;
-	int order = channels->order.compare(names[*a], names[*b], channels->order.context);
+	uint32_t *distinct = channels->distinct;
+	uint32_t low = 0;
 
-	return (order ? order : text_order(names[*a], names[*b])) < 0;
+	for (uint32_t high = channels->distinct_count; low < high;)
+	{
+		uint32_t middle = low + (high - low) / 2;
+		uint32_t known = distinct[middle];
+		int order = channels->order.compare(names[code], names[known], channels->order.context);
+
+		if (order == 0)
+		{
+			distinct[middle] = text_order(names[code], names[known]) < 0 ? code : known;
+			channels->same_as[code] = distinct[middle];
+			for (uint32_t other = 1; other < code && distinct[middle] != known; other++)
+				if (channels->same_as[other] == known)
+					channels->same_as[other] = code;
+			return;
+		}
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	memmove(distinct + low + 1, distinct + low,
+			(channels->distinct_count++ - low) * sizeof *distinct);
+	distinct[low] = channels->same_as[code] = code;
 }
-
-DEFINE_SORT(sort_names, uint32_t, name_precedes)
 
 const uint32_t *
 channels_unify(Channels *channels)
 {
 	uint32_t count = channels->names->count;
-	const Text *names = channels->names->entries;
 
 	if (!channels->order.compare)
 		return NULL;
 	if (channels->unified_count == count)
 		return channels->same_as;
-
-	Arena *scratch = arena_create();
-	Arena *outer = arena_enter(scratch);
-	uint32_t *codes = NEW_ARRAY(uint32_t, count);
-	uint32_t first = NO_CHANNEL;
-
-	for (uint32_t code = 0; code < count; code++)
-		codes[code] = code;
-	sort_names(codes + 1, count - 1, channels);
-	channels->same_as = host_resize(channels->same_as, count, sizeof(uint32_t));
-	for (uint32_t i = 0; i < count; i++)
+	RESERVE(channels->same_as, channels->capacity, count);
+	channels->distinct = host_resize(channels->distinct, channels->capacity, sizeof(uint32_t));
+	for (; channels->unified_count < count; channels->unified_count++)
 	{
-		if (first == NO_CHANNEL ||
-			channels->order.compare(names[first], names[codes[i]], channels->order.context) != 0)
-			first = codes[i];
-		channels->same_as[codes[i]] = first;
+		Arena *scratch = arena_create();
+		Arena *outer = arena_enter(scratch);
+
+		unify_name(channels, channels->unified_count);
+		arena_enter(outer);
+		arena_destroy(scratch);
+		host_check_interrupts();
 	}
-	channels->unified_count = count;
-	arena_enter(outer);
-	arena_destroy(scratch);
 	return channels->same_as;
 }
 

@@ -23,6 +23,9 @@ typedef struct Channels
 	NameOrder order;
 	uint32_t *same_as;
 	uint32_t unified_count;
+	uint32_t *distinct; /* one code for each set of equal names, in their order */
+	uint32_t distinct_count;
+	size_t capacity;
 } Channels;
 
 /* `names` is an empty dictionary. */

@@ -12,6 +12,7 @@
 typedef struct Summing
 {
 	const StoreFormat *format;
+	const Dictionary *shared_names; /* NULL if the set uses their codes */
 	JourneyWalk *walk;
 	PathSet set;
 	Event *events;
@@ -76,6 +77,46 @@ event_log_import(EventLog *log, Reader *in)
 	store_import(&log->store, in);
 }
 
+static inline uint32_t
+channel_of(Summing *job, uint32_t code)
+{
+	code &= STORE_CODE_MASK;
+	return UNLIKELY(job->shared_names)
+			   ? channels_code(job->set.channels, job->shared_names->entries[code])
+			   : code;
+}
+
+static void
+meet_channels(const char *rows, size_t count, void *context)
+{
+	Summing *job = context;
+
+	for (size_t i = 0; i < count; i++)
+		channel_of(
+			job, *(const uint32_t *) (rows + i * job->format->row_size + job->format->code_offset));
+}
+
+/*
+ * A group gets a dictionary of its own if that of all groups is much larger, or
+ * if another group's spelling could stand for one of its channels.
+ */
+static void
+start_summing(Summing *job, EventLog *log)
+{
+	Channels *channels = log->format->channels;
+
+	if (channels->order.compare || channels->names->count > MOST_CHANNELS ||
+		channels->names->count > store_row_count(&log->store))
+	{
+		job->shared_names = channels->names;
+		channels = channels_create(dictionary_create(), channels->order);
+	}
+	path_set_start(&job->set, channels);
+	job->walk = walk_create(&log->format->rules, channels);
+	if (channels->order.compare)
+		store_scan(&log->store, meet_channels, job);
+}
+
 static size_t
 unpack_events(Summing *job, const char *rows, size_t row_count)
 {
@@ -96,7 +137,7 @@ unpack_events(Summing *job, const char *rows, size_t row_count)
 		Event *event = &job->events[count++];
 
 		memcpy(&code, row + sizeof(Instant), sizeof code);
-		*event = (Event){.channel = code & STORE_CODE_MASK,
+		*event = (Event){.channel = channel_of(job, code),
 						 .converted = (code & EVENT_CONVERTED) != 0,
 						 .alone = (code & EVENT_ALONE) != 0};
 		memcpy(&event->at, row, sizeof(Instant));
@@ -151,14 +192,10 @@ event_log_paths(EventLog *log)
 {
 	const JourneyRules *rules = &log->format->rules;
 	Summing job = {.format = log->store.format,
-				   .walk = walk_create(rules, log->format->channels),
 				   .events = NEW_ARRAY(Event, 0),
 				   .weights = NEW_ARRAY(double, 0)};
 
-	/* Imported rows bring their names past the check in channels_code(). */
-	if (log->format->channels->names->count > MOST_CHANNELS + 1)
-		channels_reject_count();
-	path_set_start(&job.set, log->format->channels);
+	start_summing(&job, log);
 	job.set.facts = (PathFacts){.flags = PATHS_FROM_EVENTS,
 								.settings = {[SETTING_LOOKBACK] = rules->lookback,
 											 [SETTING_HALF_LIFE] = rules->half_life,

@@ -26,7 +26,7 @@ typedef struct PathSet
 	size_t waiting_count;
 } PathSet;
 
-/* Several sets may share `channels`. */
+/* `channels` may hold more names than the set uses. */
 extern void path_set_start(PathSet *set, Channels *channels);
 
 /* The steps are codes of the set's channels.  The tally has been checked. */

@@ -95,6 +95,19 @@ paths_open(Text value)
 	return paths;
 }
 
+Tally
+paths_unattributed(const Paths *paths, Credit *credit)
+{
+	for (size_t i = 0; i < paths->channels.count; i++)
+		if (text_equal(paths->channels.items[i], UNATTRIBUTED))
+		{
+			credit[i].conversions += paths->empty.conversions;
+			credit[i].value += paths->empty.value;
+			return (Tally){0};
+		}
+	return paths->empty;
+}
+
 Tally *
 paths_reach(const Paths *paths)
 {

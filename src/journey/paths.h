@@ -16,6 +16,7 @@
 #define MOST_VALUE 1e150
 
 #define UNATTRIBUTED TEXT("(unattributed)")
+#define POOLED TEXT("(other)")
 
 typedef struct Tally
 {
@@ -174,6 +175,12 @@ path_next(PathCursor *cursor)
 	}
 	return true;
 }
+
+/*
+ * The empty path's tally if it needs a row of its own, or else zero.  With a
+ * channel of that very name, its credit is added to the channel's instead.
+ */
+extern Tally paths_unattributed(const Paths *paths, Credit *credit);
 
 /* For each channel, the tally of the paths that touch it. */
 extern Tally *paths_reach(const Paths *paths);

@@ -12,8 +12,6 @@
 #include "base/sort.h"
 #include "journey/path_set.h"
 
-#define OTHER TEXT("(other)")
-
 static const char *const collapse_names[] = {"none", "runs", "first_visits", NULL};
 
 const OptionSpec transform_options[] = {
@@ -118,8 +116,8 @@ pooled_channels(const Paths *paths, const Transform *transform)
 		bool is_rare = tally_journeys(reach[order[i]]) < transform->pool_below ||
 					   (transform->pool_after > 0 && kept == transform->pool_after);
 
-		names[order[i]] = is_rare ? OTHER : name;
-		kept += !text_equal(names[order[i]], OTHER);
+		names[order[i]] = is_rare ? POOLED : name;
+		kept += !text_equal(names[order[i]], POOLED);
 	}
 	return names;
 }

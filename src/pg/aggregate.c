@@ -51,6 +51,24 @@ describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
 	}
 }
 
+/* In a window, all arguments show the call's one collation, whichever of them it came from. */
+static void
+require_clear_collations(const AggregateCall *call)
+{
+	int loose = 0;
+
+	for (const Argument *argument = call->arguments;
+		 argument < call->arguments + call->argument_count; argument++)
+		loose += OidIsValid(argument->collation) && type_is_collatable(argument->type) &&
+				 !get_collation_isdeterministic(argument->collation);
+	if (loose > 1)
+		FAIL(PROBLEM_UNSUPPORTED,
+			 formatted("%s as a window function cannot tell which argument has the "
+					   "nondeterministic collation",
+					   call->kind->name),
+			 .hint = "Use GROUP BY, or pass lower(...) COLLATE \"default\".");
+}
+
 static CallSite *
 call_site(FunctionCallInfo fcinfo, const AggregateKind *kind, bool has_arguments)
 {
@@ -67,6 +85,8 @@ call_site(FunctionCallInfo fcinfo, const AggregateKind *kind, bool has_arguments
 	site->calls = NEW_ARRAY(AggregateCall *, 0);
 	if (has_arguments)
 		describe_arguments(site, fcinfo);
+	if (has_arguments && !AggGetAggref(fcinfo))
+		require_clear_collations(&site->described);
 	temp_files_keep(function->fn_mcxt);
 	MemoryContextSwitchTo(outer);
 	return function->fn_extra = site;

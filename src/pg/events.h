@@ -13,14 +13,6 @@
 
 #include "journey/journey.h"
 
-/* Exports write a missing cookie as a blank, and those rows are not all one person. */
-static inline bool
-is_missing_user(Oid type, NullableDatum user)
-{
-	return user.isnull || ((type == TEXTOID || type == VARCHAROID || type == BPCHAROID) &&
-						   text_trim(bytes_of(user.value)).length == 0);
-}
-
 static inline NameOrder
 name_order_of(NameReader *reader)
 {

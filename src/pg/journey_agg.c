@@ -95,7 +95,7 @@ add_event(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	double value = read_finite(&arguments[ARG_VALUE], ARG_OR_NULL(ARG_VALUE + 1));
 	uint64_t key[2];
 
-	if (LIKELY(at != NO_INSTANT && !is_missing_user(arguments[ARG_USER].type, row[ARG_USER])))
+	if (LIKELY(at != NO_INSTANT && !key_is_missing(&setup->user, row[ARG_USER])))
 	{
 		read_key(&setup->user, row[ARG_USER].value, key);
 		event_log_add(&state->log, &setup->format, key, at, channel, converted, value);

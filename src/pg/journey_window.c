@@ -53,6 +53,9 @@ typedef struct JourneyWindow
 	const char *name;
 	Argument arguments[MOST_ARGUMENTS];
 	int at; /* its number among them */
+	KeyReader *user;
+	ExprState *value; /* NULL if there is none */
+	Argument value_argument;
 	NameReader *channel;
 	Channels *channels;
 	Event *events;
@@ -89,6 +92,7 @@ start_window(FunctionCallInfo fcinfo, const char *name, const char *const *roles
 	require_flag_type(&job->arguments[at + AFTER_AT_CONVERTED]);
 	job->channel = name_reader_create(&job->arguments[at + AFTER_AT_CHANNEL]);
 	job->channels = channels_create(dictionary_create(), name_order_of(job->channel));
+	job->user = partition_key_readers(PG_WINDOW_OBJECT());
 	job->events = NEW_ARRAY(Event, 0);
 	job->credit = NEW_ARRAY(double, 0);
 	job->last_rows = NEW_ARRAY(uint32_t, 0);
@@ -167,12 +171,11 @@ make_room(JourneyWindow *job)
 	job->last_rows = host_resize(job->last_rows, job->capacity, sizeof *job->last_rows);
 }
 
-/* `value` is the number of that argument, or -1 if every conversion is worth 1. */
 static void
-read_partition(JourneyWindow *job, WindowObject window, int value)
+read_partition(JourneyWindow *job, WindowObject window)
 {
 	const Argument *arguments = job->arguments + job->at;
-	bool has_user = !partition_has_no_user(window);
+	bool has_user = !partition_has_no_user(window, job->user);
 	Instant latest = NO_INSTANT;
 	WindowRow row = window_current_row(window, job->at);
 
@@ -189,8 +192,8 @@ read_partition(JourneyWindow *job, WindowObject window, int value)
 									 row_argument(&row, job->at + AFTER_AT_CHANNEL));
 		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
 											 row_argument(&row, job->at + AFTER_AT_CONVERTED));
-		event.value =
-			value < 0 ? 1 : read_finite(&job->arguments[value], row_argument(&row, value));
+		if (job->value)
+			event.value = read_finite(&job->value_argument, row_expression(&row, job->value));
 		if (job->count == job->capacity)
 			make_room(job);
 		job->events[job->count++] = event;
@@ -236,18 +239,16 @@ attrib_touch_credit(PG_FUNCTION_ARGS)
 		job = start_window(fcinfo, "touch_credit", roles, 0);
 		job->settings[job->setting_count++].number = CREDIT_ARG_OPTIONS;
 		job->settings[job->setting_count++].number = CREDIT_ARG_MODEL;
+		job->value = list_nth(((const WindowHead *) window)->arguments, CREDIT_ARG_VALUE);
+		job->value_argument = job->arguments[CREDIT_ARG_VALUE];
 	}
 	if (settings_changed(job, window))
 		read_settings(job, window);
 	if (position == 0)
 	{
-		/* A bare NULL asks for the default, whereas a NULL in a column is an order worth 0. */
-		bool counts_orders = job->arguments[CREDIT_ARG_VALUE].is_literal &&
-							 current_argument(window, CREDIT_ARG_VALUE).isnull;
-
 		if (job->model.model >= CREDIT_MARKOV)
 			find_parts(job, window);
-		read_partition(job, window, counts_orders ? -1 : CREDIT_ARG_VALUE);
+		read_partition(job, window);
 		memset(job->credit, 0, job->count * sizeof *job->credit);
 		credit_touches(&job->model, job->walk, job->credit);
 	}
@@ -286,6 +287,10 @@ attrib_journey_last(PG_FUNCTION_ARGS)
 		job = start_window(fcinfo, "journey_last", roles, 1);
 		job->settings[job->setting_count++].number = LAST_ARG_OPTIONS;
 		get_typlenbyval(job->arguments[LAST_ARG_X].type, &job->x_length, &job->x_by_value);
+
+		/* Of simultaneous orders, the least takes the touches.  Both functions must agree on it. */
+		job->value = sibling_argument(fcinfo, "touch_credit", CREDIT_ARG_VALUE);
+		job->value_argument.label = "argument \"value\" of touch_credit";
 	}
 	if (settings_changed(job, window))
 		read_settings(job, window);
@@ -293,7 +298,7 @@ attrib_journey_last(PG_FUNCTION_ARGS)
 	{
 		JourneyWalk *walk = job->walk;
 
-		read_partition(job, window, -1);
+		read_partition(job, window);
 		while (walk_next(walk))
 			for (const Event *event = walk->first; event <= walk->last; event++)
 				job->last_rows[event->row] =

@@ -41,6 +41,7 @@ struct KeyType
 	KeyForm form;
 	TypeCacheEntry *entry;
 	Oid collation;
+	bool is_string;
 	KeyType *element; /* of an array or range */
 	TupleDesc row;    /* of the last record met */
 	KeyType **fields;
@@ -89,6 +90,8 @@ describe_type(Oid type, Oid collation)
 														  TYPECACHE_HASH_EXTENDED_PROC_FINFO);
 	key->collation = OidIsValid(collation) ? collation : DEFAULT_COLLATION_OID;
 	key->form = form_of(key->entry, key->collation);
+	key->is_string =
+		TypeCategory(key->entry->type_id) == TYPCATEGORY_STRING && key->entry->typlen == -1;
 	key->context = CurrentMemoryContext;
 	if (key->form == FORM_ARRAY)
 		key->element = describe_type(get_element_type(key->entry->type_id), collation);
@@ -106,9 +109,11 @@ key_reader_create(const Argument *argument)
 	if (!OidIsValid(entry->eq_opr) && argument->type != UNKNOWNOID)
 		reject_type(argument, "A key needs a type with equality; ::text casts any other.");
 	if (type->form == FORM_BYTES && entry->typbyval)
-		return (KeyReader){KEY_INTEGER, 8, UINT64_MAX >> (64 - 8 * entry->typlen), type};
+		return (KeyReader){KEY_INTEGER, 8,
+						   entry->typlen < 8 ? (UINT64_C(1) << 8 * entry->typlen) - 1 : UINT64_MAX,
+						   false, type};
 	return (KeyReader){type->form == FORM_BYTES && entry->typlen == -1 ? KEY_VARLENA : KEY_OTHER,
-					   16, 0, type};
+					   16, 0, type->is_string || type->form == FORM_RECORD, type};
 }
 
 /* These types hash a canonical string, so two seeds give two independent halves. */
@@ -202,9 +207,11 @@ describe_fields(KeyType *type, HeapTupleHeader record)
 	MemoryContextSwitchTo(outer);
 }
 
-static void
-write_record(Writer *out, KeyType *type, HeapTupleHeader record)
+/* Returns the values; a dropped column's is NULL. */
+static Datum *
+read_fields(KeyType *type, Datum datum, bool **nulls)
 {
+	HeapTupleHeader record = DatumGetHeapTupleHeader(datum);
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(record), .t_data = record};
 
 	if (!type->row || type->row->tdtypeid != HeapTupleHeaderGetTypeId(record) ||
@@ -212,12 +219,44 @@ write_record(Writer *out, KeyType *type, HeapTupleHeader record)
 		describe_fields(type, record);
 
 	Datum *values = NEW_ARRAY(Datum, type->row->natts);
-	bool *nulls = NEW_ARRAY(bool, type->row->natts);
 
-	heap_deform_tuple(&tuple, type->row, values, nulls);
+	*nulls = NEW_ARRAY(bool, type->row->natts);
+	heap_deform_tuple(&tuple, type->row, values, *nulls);
 	for (int i = 0; i < type->row->natts; i++)
-		if (type->fields[i])
-			write_canonical(out, type->fields[i], values[i], nulls[i]);
+		(*nulls)[i] |= !type->fields[i];
+	return values;
+}
+
+static void
+write_record(Writer *out, KeyType *type, Datum record)
+{
+	bool *nulls;
+	const Datum *values = read_fields(type, record, &nulls);
+
+	for (int i = 0; i < type->row->natts; i++)
+		write_canonical(out, type->fields[i], values[i], nulls[i]);
+}
+
+static bool
+is_blank(KeyType *type, Datum datum)
+{
+	if (type->form != FORM_RECORD)
+		return type->is_string && text_trim(bytes_of(datum)).length == 0;
+
+	bool *nulls;
+	const Datum *values = read_fields(type, datum, &nulls);
+
+	check_stack_depth();
+	for (int i = 0; i < type->row->natts; i++)
+		if (!nulls[i] && !is_blank(type->fields[i], values[i]))
+			return false;
+	return true;
+}
+
+bool
+key_is_blank(const KeyReader *reader, Datum datum)
+{
+	return is_blank(reader->type, datum);
 }
 
 static void
@@ -263,7 +302,7 @@ write_canonical(Writer *out, KeyType *type, Datum datum, bool is_null)
 			write_range(out, type, DatumGetRangeTypeP(datum));
 			break;
 		case FORM_RECORD:
-			write_record(out, type, DatumGetHeapTupleHeader(datum));
+			write_record(out, type, datum);
 			break;
 	}
 }

@@ -24,11 +24,21 @@ typedef struct KeyReader
 	KeyPath path;
 	size_t size; /* of the keys: 8 or 16 */
 	uint64_t integer_mask;
+	bool may_be_blank;
 	KeyType *type;
 } KeyReader;
 
 extern KeyReader key_reader_create(const Argument *argument);
 extern XXH128_hash_t hash_canonical_form(const KeyReader *reader, Datum datum);
+
+extern bool key_is_blank(const KeyReader *reader, Datum datum);
+
+/* NULL, blank text, or a row of only those: exports write a missing cookie in all these ways. */
+static inline bool
+key_is_missing(const KeyReader *reader, NullableDatum datum)
+{
+	return datum.isnull || (reader->may_be_blank && key_is_blank(reader, datum.value));
+}
 
 static ALWAYS_INLINE void
 read_key(const KeyReader *reader, Datum datum, uint64_t key[2])

@@ -8,6 +8,7 @@
  */
 #include "pg/options.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "common/int.h"
@@ -43,7 +44,9 @@ duration_from_interval(const char *what, Datum interval)
 const Zone *
 zone_named(const char *what, Text name)
 {
-	const pg_tz *zone = pg_tzset(to_server(text_trim(name)));
+	/* PostgreSQL would read +05:00 as POSIX does: five hours west. */
+	const char *trimmed = to_server(text_trim(name));
+	const pg_tz *zone = isalpha((unsigned char) trimmed[0]) ? pg_tzset(trimmed) : NULL;
 
 	if (!zone)
 		FAIL(PROBLEM_BAD_ARGUMENT,

@@ -22,7 +22,7 @@ enum
 
 typedef struct PathSetup
 {
-	Channels *channels;
+	NameOrder order;
 	Text separator;
 } PathSetup;
 
@@ -54,8 +54,7 @@ create_setup(const AggregateCall *call)
 	PathSetup *setup = NEW(PathSetup);
 	Argument name = {.type = TEXTOID, .collation = call->arguments[ARG_PATH].collation};
 
-	setup->channels =
-		channels_create(dictionary_create(), name_order_of(name_reader_create(&name)));
+	setup->order = name_order_of(name_reader_create(&name));
 	setup->separator = TEXT(">");
 	OPTIONS_READ(call->constants[ARG_OPTIONS], {path_options, setup});
 	if (setup->separator.length == 0)
@@ -67,7 +66,8 @@ create_setup(const AggregateCall *call)
 static void
 start(void *state, void *setup)
 {
-	path_set_start(&((PathState *) state)->set, ((PathSetup *) setup)->channels);
+	path_set_start(&((PathState *) state)->set,
+				   channels_create(dictionary_create(), ((PathSetup *) setup)->order));
 }
 
 static void export(void *state, Writer *out)

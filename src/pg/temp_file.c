@@ -148,6 +148,14 @@ host_file_publish(void)
 	published = true;
 }
 
+/* A published file may be named by a state that is still on its way. */
+void
+host_file_unused(void)
+{
+	if (own_file && !published)
+		own_file->end.offset = buffered = 0;
+}
+
 void
 host_file_read(FilePlace place, void *bytes, size_t size)
 {

@@ -4,7 +4,7 @@
  */
 #include "pg/window.h"
 
-#include "pg/events.h"
+#include "utils/lsyscache.h"
 
 static const WindowAggState *
 node_of(WindowObject window)
@@ -26,23 +26,57 @@ window_arguments(FunctionCallInfo fcinfo, const char *const *roles, Argument *ar
 		arguments[i] = argument_describe(roles[i], list_nth(expressions, i), node->ss.ps.state);
 }
 
-bool
-partition_has_no_user(WindowObject window)
+KeyReader *
+partition_key_readers(WindowObject window)
 {
 	const WindowAggState *node = node_of(window);
 	const WindowAgg *plan = (const WindowAgg *) node->ss.ps.plan;
-	TupleTableSlot *row = node->ss.ss_ScanTupleSlot;
+	KeyReader *readers = NEW_ARRAY(KeyReader, plan->partNumCols);
+
+	for (int i = 0; i < plan->partNumCols; i++)
+	{
+		Form_pg_attribute column =
+			TupleDescAttr(node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, plan->partColIdx[i] - 1);
+
+		readers[i] = key_reader_create(
+			&(Argument){"PARTITION BY", getBaseType(column->atttypid), plan->partCollations[i]});
+	}
+	return readers;
+}
+
+bool
+partition_has_no_user(WindowObject window, const KeyReader *readers)
+{
+	const WindowAggState *node = node_of(window);
+	const WindowAgg *plan = (const WindowAgg *) node->ss.ps.plan;
 
 	for (int i = 0; i < plan->partNumCols; i++)
 	{
 		NullableDatum key;
 
-		key.value = slot_getattr(row, plan->partColIdx[i], &key.isnull);
-		if (!is_missing_user(
-				TupleDescAttr(row->tts_tupleDescriptor, plan->partColIdx[i] - 1)->atttypid, key))
+		key.value = slot_getattr(node->ss.ss_ScanTupleSlot, plan->partColIdx[i], &key.isnull);
+		if (!key_is_missing(&readers[i], key))
 			return false;
 	}
 	return plan->partNumCols > 0;
+}
+
+ExprState *
+sibling_argument(FunctionCallInfo fcinfo, const char *function, int number)
+{
+	ListCell *cell;
+
+	foreach (cell, node_of(PG_WINDOW_OBJECT())->funcs)
+	{
+		const WindowFuncExprState *sibling = lfirst(cell);
+		Oid id = sibling->wfunc->winfnoid;
+
+		if (get_func_namespace(id) == get_func_namespace(fcinfo->flinfo->fn_oid) &&
+			strcmp(get_func_name(id), function) == 0 &&
+			!IsA(list_nth(sibling->wfunc->args, number), Const))
+			return list_nth(sibling->args, number);
+	}
+	return NULL;
 }
 
 void

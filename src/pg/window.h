@@ -5,7 +5,7 @@
 #ifndef ATTRIB_PG_WINDOW_H
 #define ATTRIB_PG_WINDOW_H
 
-#include "pg/argument.h"
+#include "pg/key.h"
 
 #include "executor/executor.h"
 #include "windowapi.h"
@@ -77,19 +77,28 @@ window_next_row(WindowRow *row)
 
 /* Evaluating the lead left the row in the node's expression context. */
 static inline NullableDatum
-row_argument(const WindowRow *row, int number)
+row_expression(const WindowRow *row, ExprState *expression)
 {
-	const WindowHead *head = (const WindowHead *) row->window;
 	NullableDatum result;
 
-	result.value = ExecEvalExpr(list_nth(head->arguments, number), head->node->ss.ps.ps_ExprContext,
-								&result.isnull);
+	result.value = ExecEvalExpr(
+		expression, ((const WindowHead *) row->window)->node->ss.ps.ps_ExprContext, &result.isnull);
 	return result;
+}
+
+static inline NullableDatum
+row_argument(const WindowRow *row, int number)
+{
+	return row_expression(row, list_nth(((const WindowHead *) row->window)->arguments, number));
 }
 
 extern _Noreturn void reject_time_order(const char *function, const Argument *time);
 
 /* Whether there is a PARTITION BY, and all its columns are NULL or blank in the current row. */
-extern bool partition_has_no_user(WindowObject window);
+extern bool partition_has_no_user(WindowObject window, const KeyReader *readers);
+extern KeyReader *partition_key_readers(WindowObject window);
+
+/* An argument, not a literal, of another of our functions over the same window; or NULL. */
+extern ExprState *sibling_argument(FunctionCallInfo fcinfo, const char *function, int number);
 
 #endif

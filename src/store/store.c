@@ -19,6 +19,7 @@
 
 static Store *holders;
 static size_t held_size;
+static size_t filers; /* stores that have rows in a file */
 
 StoreFormat *
 store_format_create(size_t row_size, size_t key_size, size_t code_offset, size_t code_count,
@@ -158,6 +159,8 @@ end_store(void *store)
 {
 	inbox_purge(((Store *) store)->arena);
 	release_memory(store);
+	if (((Store *) store)->has_filed && --filers == 0)
+		host_file_unused();
 }
 
 void
@@ -178,6 +181,8 @@ store_add_filed_run(Store *store, FilePlace place, size_t count, const uint32_t 
 
 	arena_enter(outer);
 	*run = (Run){.count = count, .place = place};
+	filers += !store->has_filed;
+	store->has_filed = true;
 	if (starts)
 		run->starts = memcpy(run + 1, starts, starts_size);
 	add_closed_run(store, run);

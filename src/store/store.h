@@ -49,6 +49,7 @@ typedef struct Store
 	struct Store *next_holder; /* the list of the stores that hold memory */
 	struct Store **holder_link;
 	Arena *arena;
+	bool has_filed;
 	int scans; /* in progress; they keep the store from spilling */
 } Store;
 

@@ -51,6 +51,9 @@ for workers in 0 2; do
     done
 done
 
+expect 'one group after another reuses the file' \
+    "$(files_after 0 "SET temp_file_limit = '10MB'; SELECT count(paths) FROM generate_series(1, 4) round,
+        LATERAL (SELECT $paths AS paths FROM events WHERE round > 0) p")" '4 0'
 expect 'a cursor keeps its rows while other queries come and go' \
     "$(files_after 0 "BEGIN; SET enable_sort = off;
         DECLARE groups CURSOR FOR SELECT (SELECT value FROM attrib.metrics(paths) WHERE name = 'events')

@@ -5,7 +5,7 @@ SELECT no_plan();
 CREATE TABLE buyer AS SELECT * FROM happened('1 01 09:00 a', '1 01 10:00 - $10', '1 01 11:00 b', '1 01 12:00 c $30', '1 01 13:00 - $5', '1 01 14:00 d');
 SELECT results_eq(
     $$ SELECT attrib.journey_last(to_char(at, 'HH24'), at, channel, converted) OVER w, attrib.touch_credit(at, channel, converted) OVER w,
-              attrib.touch_credit(at, channel, converted, value, 'first') OVER w, attrib.touch_credit(at, channel, converted, NULL, 'last') OVER w
+              attrib.touch_credit(at, channel, converted, value, 'first') OVER w, attrib.touch_credit(at, channel, converted, model => 'last') OVER w
        FROM buyer WINDOW w AS (PARTITION BY user_id ORDER BY at) $$,
     $$ VALUES ('10', 1::float8, 10::float8, 1::float8), ('10', 0, 0, 0), ('12', 0.5, 30, 0), ('12', 0.5, 0, 1), ('13', 1, 5, 1), ('14', 0, 0, 0) $$,
     'a repeat buyer, row by row');
@@ -15,6 +15,26 @@ SELECT rows_agree(
        FROM happened('1 01 09:00 a', '1 02 09:00 b', '1 03 09:00 a $10') $$,
     $$ VALUES ('a', timestamptz '2024-03-01 09:00', 2), ('b', '2024-03-02 09:00', 6), ('a', '2024-03-03 09:00', 2) $$,
     'Markov shares by the removal effects 1/2 and 3/4');
+
+SELECT rows_agree(
+    $$ SELECT amount, sum(credit) FROM (
+           SELECT attrib.journey_last(value, at, channel, converted) OVER w AS amount, attrib.touch_credit(at, channel, converted, value) OVER w AS credit
+           FROM happened('1 01 09:00 a', '1 02 09:00 - $100', '1 02 09:00 - $10') WINDOW w AS (ORDER BY at)) rows GROUP BY 1 $$,
+    'VALUES (10, 10), (100, 100)', 'simultaneous orders each get their own value');
+
+CREATE EXTENSION citext;
+CREATE DOMAIN cookie AS text;
+SELECT results_eq(
+    format($$ SELECT attrib.touch_credit(at, channel, converted) OVER (PARTITION BY %s ORDER BY at)
+              FROM happened('1 01 09:00 a', '1 02 09:00 - $1') $$, key),
+    'VALUES (0::float8), (1)', 'no user in ' || key)
+FROM unnest(ARRAY['nullif(user_id, 1)', $$repeat(' ', user_id)::cookie$$, $$repeat(' ', user_id)::citext, nullif(user_id, 1)$$,
+                  'ROW(nullif(user_id, 1), NULL::text)']) key;
+
+SELECT results_eq(
+    $$ SELECT attrib.touch_credit(at, channel, converted, 1, 'markov', counted('a > (other) (1, 0, 0)')) OVER (ORDER BY at)
+       FROM happened('1 01 09:00 a', '1 02 09:00 rare $1') $$,
+    'VALUES (0.5::float8), (0.5)', 'a channel that was pooled counts as (other)');
 
 -- A click in February earns March's credit, by both routes.
 CREATE TABLE months (user_id, at, channel, converted) AS

@@ -83,7 +83,13 @@ SELECT is(by_keys(keys), '{"a > b (0, 0, 1)", "c (0, 0, 1)"}', 'keys ' || keys) 
     $$interval '1 day'; '24 hours'; '-1 day'$$, $$'{"a": [1.0]}'::jsonb; '{"a": [1]}'; '{"a": 1}'$$, $$1::money; 1::money; 2::money$$,
     $$ARRAY[1.0, NULL]; ARRAY[1.00, NULL]; ARRAY[NULL, 1.0]$$, $$numrange(1, 2); numrange(1.0, 2.0); numrange(1, 2, '[]')$$,
     $$ROW(1.0, 'ab'::text, ''::text); ROW(1.00, 'ab'::text, ''::text); ROW(1.0, 'a'::text, 'b'::text)$$]) keys;
-SELECT is(by_keys($$''; ''; 'x'$$), '{"c (0, 0, 1)"}', 'a blank user is no user');
+SELECT is(by_keys(keys), '{"c (0, 0, 1)"}', 'no user in ' || keys)
+FROM unnest(ARRAY[$$''; ''; 'x'$$, $$' '::citext; ' '; 'x'$$, $$ROW(NULL::int, ''::text); ROW(NULL::int, ''::text); ROW(1, ''::text)$$]) keys;
+SELECT is(array_agg(listed(paths)), '{{"A > A > b > b (0, 0, 1)"}, {"B > a (0, 0, 1)"}}', 'equal names are spelled as in their own group')
+FROM (SELECT attrib.journey_agg(1, to_timestamp(n), name, false) AS paths
+      FROM unnest('{a, A, b, b, B, a}'::citext[]) WITH ORDINALITY e (name, n) GROUP BY n > 4 ORDER BY n > 4) groups;
+SELECT fails($$ SELECT attrib.journey_agg('x'::text, now(), 'a'::text COLLATE any_case, true) OVER () $$, '0A000', 'collation',
+             'a window cannot tell whose collation is whose');
 
 CREATE FUNCTION by_columns(columns text) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE

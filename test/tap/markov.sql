@@ -50,6 +50,11 @@ SELECT rows_agree($$ SELECT channel, conversions FROM attrib.markov(counted('(2,
 SELECT rows_agree(
     $$ SELECT channel, value, value_removal_effect FROM attrib.markov(counted('a (1, 100, 0)', 'b > c (1, -60, 0)')) $$,
     $$ VALUES ('a', 100, 2.5), ('b', -30, -1.5), ('c', -30, -1.5) $$, 'gains and refunds are shared separately');
+SELECT is(count(value_removal_effect), 0::bigint, 'values that cancel have no effects')
+FROM attrib.markov(counted('a (1, 0.1, 0)', 'b (1, 0.2, 0)', 'c (1, -0.3, 0)'));
+SELECT rows_agree(format($$ SELECT channel, conversions, share FROM attrib.%s(counted('(unattributed) (1, 0, 1)', '(2, 0, 0)')%s) $$, reader, model),
+                  $$ VALUES ('(unattributed)', 3, 1) $$, reader || ' has one row of that name')
+FROM (VALUES ('markov', ''), ('credit', $$, 'last'$$)) v (reader, model);
 SELECT is_empty('SELECT FROM attrib.markov(NULL), attrib.metrics(NULL::attrib.paths)', 'NULL paths give no rows');
 SELECT rows_agree('SELECT m.* FROM m4, attrib.markov(paths, NULL, NULL, NULL, NULL) m', 'SELECT m.* FROM m4, attrib.markov(paths) m',
                   'NULL arguments mean their defaults');
@@ -73,10 +78,11 @@ SELECT rows_agree(
     $$ SELECT w.* FROM large, attrib.what_if(paths, '{0, 7, 30}', 6) w $$,
     $$ SELECT 9000 - sum(conversions), 90000 - sum(value), sum(conversions), sum(value)
        FROM large, attrib.list_paths(paths) WHERE path && '{0, 7, 30}' $$, 'also for several channels at once', 1e-11);
-SELECT fails(
-    $$ SELECT FROM attrib.markov((SELECT attrib.merge_agg(paths) FROM (
-           TABLE large UNION ALL SELECT attrib.path_agg(repeat('x>y>', 1000000), 1)) both_parts), 6) $$,
-    '54000', 'could not be solved.*keep_last', 'sweeps that cannot converge are an error');
+SELECT rows_agree(
+    $$ SELECT channel, removal_effect FROM attrib.markov((SELECT attrib.merge_agg(paths) FROM (
+           TABLE large UNION ALL SELECT attrib.path_agg(repeat('x>y>', 500000), 1)) both_parts), 6) $$,
+    $$ SELECT channel, converting_journeys / 9001 FROM large, attrib.markov(paths, 6)
+       UNION ALL SELECT unnest('{x, y}'::text[]), 1 / 9001.0 $$, 'and with a crawler that loops a million times', 1e-9);
 
 SELECT rows_agree(
     $$ SELECT without::text, w.* FROM (VALUES ('{a}'::text[]), ('{" A ", NULL, b}'), ('{}')) v (without),

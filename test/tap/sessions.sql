@@ -51,6 +51,7 @@ SET LOCAL timezone = 'UTC';
 SELECT fails($$ SELECT attrib.session_agg(now(), '-1 min') $$, '22023', '"gap" must not be negative', 'a negative gap');
 SELECT fails($$ SELECT attrib.session_agg(now(), NULL, '{"max_lenght": "1h"}') $$, '22023', 'mean "max_length"', 'an unknown option');
 SELECT fails($$ SELECT attrib.session_agg(now(), NULL, '{"midnight_in": "Mars"}') $$, '22023', 'time zone "Mars"', 'an unknown zone');
+SELECT fails($$ SELECT attrib.session_agg(now(), NULL, '{"midnight_in": "+05:00"}') $$, '22023', 'time zone', 'a bare offset');
 SELECT fails($$ SELECT attrib.session_agg(timestamptz 'infinity') $$, '22003', 'holds infinity', 'an infinite time');
 SELECT fails($$ SELECT attrib.session_agg(n) FROM generate_series(1, 2) n $$, '42804', 'to_timestamp', 'a number as the time');
 SELECT fails($$ SELECT attrib.session_agg(now(), n * interval '1 min') FROM generate_series(1, 2) n $$,

@@ -248,6 +248,11 @@ host_file_publish(void)
 }
 
 void
+host_file_unused(void)
+{
+}
+
+void
 host_file_read(FilePlace place, void *bytes, size_t size)
 {
 	if (place.offset + size > file_size)

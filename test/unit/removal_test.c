@@ -1,8 +1,8 @@
 /*
  * removal_test.c
- *		Both solvers agree with letting the journeys flow through the chain.
+ *		All three solvers agree with letting the journeys flow through the chain.
  */
-#include "attribution/removal.h"
+#include "attribution/sweep.h"
 #include "check.h"
 #include "sample_paths.h"
 
@@ -52,31 +52,36 @@ test_chain(const Paths *paths, size_t memory)
 	Removal *removal = removal_create(chain, NULL, count);
 	Stakes total = chain_total(chain, &chain->counts);
 	double *visits = NEW_ZEROS(double, chain->states->count);
-	Stakes *lost[] = {NEW_ARRAY(Stakes, count), NEW_ARRAY(Stakes, count)};
-	double worst[2] = {0};
+	Stakes *lost[] = {NEW_ARRAY(Stakes, count), NEW_ARRAY(Stakes, count), NEW_ARRAY(Stakes, count)};
+	double worst[3] = {0};
 
 	for (size_t i = 0; i < chain->step_count; i++)
 		if (chain->steps[i].from != chain->steps[i].to)
 			visits[chain->steps[i].to] += chain->counts.steps[i];
 	removal->plan = sweep_plan_create(chain);
 	removal_by_inverse(removal, &chain->counts, visits, lost[0]);
-	check(!removal_by_sweeps(removal, &chain->counts, visits, 2, lost[1]),
+
+	Sweeping job = sweeping_create(removal, &chain->counts, visits);
+
+	check(!solve_by_sweeps(&job, 2, lost[1]) && !solve_by_krylov(&job, 0, lost[2]),
 		  "two sweeps do not pass for a solution");
-	check(removal_by_sweeps(removal, &chain->counts, visits, 1000, lost[1]), "sweeps converge");
+	check(solve_by_sweeps(&job, 1000, lost[1]) && solve_by_krylov(&job, 1000, lost[2]),
+		  "both iterations converge");
 	for (uint32_t channel = 0; channel < count; channel++)
 	{
 		Stakes kept = flow_without(chain, channel);
 
-		for (size_t i = 0; i < 2 * (size_t) STAKE_COUNT; i++)
+		for (size_t i = 0; i < 3 * (size_t) STAKE_COUNT; i++)
 		{
-			Stake stake = i / 2;
-			double error = (kept.of[stake] + lost[i % 2][channel].of[stake]) / total.of[stake] - 1;
+			Stake stake = i / 3;
+			double error = (kept.of[stake] + lost[i % 3][channel].of[stake]) / total.of[stake] - 1;
 
-			worst[i % 2] = fabs(error) <= worst[i % 2] ? worst[i % 2] : fabs(error);
+			worst[i % 3] = fabs(error) <= worst[i % 3] ? worst[i % 3] : fabs(error);
 		}
 	}
 	check(worst[0] < TOLERANCE, formatted("inverse of %u states", chain->states->count));
 	check(worst[1] < TOLERANCE, formatted("sweeps over %u states", chain->states->count));
+	check(worst[2] < TOLERANCE, "BiCGSTAB likewise");
 }
 
 int
