@@ -192,8 +192,8 @@ reject_unseen(const DesignVariable *variable, Text label)
 		 "Pass unseen => 'null' to get NULL for such rows, or pool rare levels before fitting.");
 }
 
-const Block *
-coder_read(Coder *coder, const FieldValue *values)
+bool
+coder_load(Coder *coder, const FieldValue *values)
 {
 	const Design *design = coder->block->design;
 
@@ -213,11 +213,78 @@ coder_read(Coder *coder, const FieldValue *values)
 		uint32_t level = dictionary_find(coder->dictionaries[i], value->label);
 
 		if (level == NO_CODE && coder->unseen_is_null)
-			return NULL;
+			return false;
 		if (level == NO_CODE)
 			reject_unseen(variable, value->label);
 		memcpy(&coder->row[i], &level, sizeof level);
 	}
+	return true;
+}
+
+static ALWAYS_INLINE uint32_t
+level_at(const Coder *coder, size_t variable)
+{
+	uint32_t level;
+
+	memcpy(&level, &coder->row[variable], sizeof level);
+	return level;
+}
+
+/* What block_load() and block_times() do, without their loops over rows. */
+static ALWAYS_INLINE double
+term_times(const Coder *coder, const DesignTerm *term, const double *b)
+{
+	size_t column = term->first;
+	size_t step = 1;
+	double product = 1;
+	bool is_used = true;
+
+	if (!term->is_sparse && term->term.count == 1)
+		return (coder->row[term->term.variables[0]].number - term->centre) * b[column];
+	for (size_t i = 0; i < term->term.count; i++)
+	{
+		size_t variable = term->term.variables[i];
+		uint32_t skipped = term->first_levels[i];
+
+		if (!coder->dictionaries[variable])
+		{
+			product *= coder->row[variable].number;
+			continue;
+		}
+		is_used &= level_at(coder, variable) >= skipped;
+		column += (GREATER(level_at(coder, variable), skipped) - skipped) * step;
+		step *= coder->block->design->variables[variable].levels.count - skipped;
+	}
+	return is_used * (product - term->centre) * b[column];
+}
+
+double
+coder_times(const Coder *coder, const double *b)
+{
+	const Design *design = coder->block->design;
+	double sum = 0;
+
+	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
+		sum += term_times(coder, term, b);
+	return sum;
+}
+
+double
+coder_offset(const Coder *coder)
+{
+	const Design *design = coder->block->design;
+	double sum = 0;
+
+	for (size_t i = 0; i < design->offset_count; i++)
+		sum += coder->row[design->offsets[i]].number;
+	return sum;
+}
+
+const Block *
+coder_read(Coder *coder, const FieldValue *values)
+{
+	if (!coder_load(coder, values))
+		return NULL;
 	block_load(coder->block, (const char *) coder->row, 1);
 	return coder->block;
 }

@@ -17,7 +17,14 @@ typedef struct Coder Coder;
 /* For a design from model_design().  Adds the fields that it needs to a predictor's list. */
 extern Coder *coder_create(const Design *design, FieldList *fields, bool unseen_is_null);
 
-/* The row as a block of one.  An unseen level gives an error, or NULL if that was asked for. */
+/* Takes a row.  An unseen level gives an error, or false if NULL was asked for. */
+extern bool coder_load(Coder *coder, const FieldValue *values);
+
+/* Of that row: x . b, and the sum of its offsets. */
+extern double coder_times(const Coder *coder, const double *b);
+extern double coder_offset(const Coder *coder);
+
+/* Takes a row, and returns it as a block of one, or NULL.  This is the slower way. */
 extern const Block *coder_read(Coder *coder, const FieldValue *values);
 
 #endif

@@ -144,6 +144,23 @@ residual_of(const RegressionPredictor *self, const FieldValue *values, const dou
 	return residual;
 }
 
+/* As coefficients_predict() gives it for a block. */
+static double
+linear_predictor(const Part *part, const Coder *coder)
+{
+	Coefficients coefficients = part->coefficients;
+
+	for (size_t d = 0; d < coefficients.direction_count; d++)
+	{
+		double margin =
+			coder_times(coder, coefficients.directions + d * part->design->column_count);
+
+		if (fabs(margin) > SEPARATED_MARGIN)
+			return copysign(CERTAIN, margin);
+	}
+	return coder_times(coder, coefficients.values) + coder_offset(coder);
+}
+
 static double
 predict(Predictor *base, const FieldValue *values)
 {
@@ -154,17 +171,15 @@ predict(Predictor *base, const FieldValue *values)
 	{
 		if (!self->coders[name])
 			continue;
-
-		const Block *row = coder_read(self->coders[name], values);
-
-		if (!row)
+		if (!coder_load(self->coders[name], values))
 			return NAN;
-		coefficients_predict(self->stored.parts[name].coefficients, row, &eta[name]);
+		eta[name] = linear_predictor(&self->stored.parts[name], self->coders[name]);
 	}
 	switch (self->wanted)
 	{
 		case PREDICT_RESPONSE:
-			return outlook_of(self, eta).mean;
+			return self->stored.family == &logit_family ? logistic(eta[PART_MEAN])
+														: outlook_of(self, eta).mean;
 		case PREDICT_LINK:
 			return fabs(eta[PART_MEAN]) == CERTAIN ? eta[PART_MEAN] * INFINITY : eta[PART_MEAN];
 		case PREDICT_VARIANCE:

@@ -5,14 +5,15 @@
  * Setting every row to one level adds that level's coefficient s to the predictor
  * without the factor.  The sum of the means, and its gradient, are analytic in s.
  * So we find them at a few Chebyshev points that span the coefficients, and
- * interpolate (Berrut and Trefethen, 2004), to a relative error below 1e-9.
+ * interpolate (Berrut and Trefethen, 2004), to an error near 1e-9.
  */
 #include "regression/shifts.h"
 
 #include "design/lanes.h"
 
-/* The logistic function has poles at a distance of pi from the real line. */
-#define ANALYTIC_WIDTH 2.9
+/* How far from the real line the mean stays small.  The logistic function has poles at pi. */
+#define LOGISTIC_WIDTH 2.9
+#define NORMAL_WIDTH 1.6
 #define ACCURACY 1e-9
 
 typedef struct Factor
@@ -88,7 +89,8 @@ choose_points(const Fit *fit, Factor *factor)
 	}
 
 	/* The error falls by exp(-rate) with each point. */
-	double rate = asinh(2 * ANALYTIC_WIDTH / (high - low));
+	double width = fit->regression->family == &probit_family ? NORMAL_WIDTH : LOGISTIC_WIDTH;
+	double rate = asinh(2 * width / (high - low));
 	double needed = fit->regression->family == &linear_family ? 2 : 1 - log(ACCURACY) / rate;
 
 	factor->is_interpolated = needed + QUAD <= (double) levels;

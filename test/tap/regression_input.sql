@@ -1,0 +1,97 @@
+-- Input as people bring it, and the errors that they get.
+BEGIN;
+\ir ../regression.sql
+SELECT no_plan();
+
+CREATE TABLE visits AS SELECT * FROM sample_visits(400);
+CREATE TYPE device AS ENUM ('tablet', 'phone', 'desktop');
+CREATE DOMAIN count AS smallint CHECK (VALUE >= 0);
+CREATE DOMAIN kind AS device;
+CREATE TABLE typed AS SELECT 1 AS gone, * FROM visits;
+ALTER TABLE typed DROP gone, ALTER pages TYPE count, ALTER device TYPE kind USING device::device, ALTER bought TYPE numeric USING bought::int;
+
+CREATE TABLE clean AS SELECT fit($$ logit_agg('bought ~ pages + device + factor(w)', t) $$, 'visits') AS want;
+SELECT models_agree(fit($$ logit_agg('bought ~ pages + device + factor(w)', t) $$, source), want, description) FROM clean, (VALUES
+    ('typed', 'domains, an enum and a dropped column'),
+    ($$ (SELECT bought::int::real AS bought, pages::numeric, (' ' || device)::char(12) AS device, w::float8 FROM visits) $$, 'padded text, and floats'),
+    ($$ (SELECT bought, pages::money, device::name, w::numeric(4, 2) FROM visits) $$, 'money, names and numerics')) v (source, description);
+SELECT is(attrib.predict(want, t), attrib.predict(want, v), 'predict takes other types than the fit did')
+FROM clean, typed t JOIN visits v USING (id) WHERE id = 7;
+SELECT numbers_agree(figures(fit($$ logit_agg('"Bought?" ~ "pages ""seen""" + Gerät + factor(W)', t, '{"Weights": "The Weight"}') $$,
+        $$ (SELECT bought AS "Bought?", pages AS "pages ""seen""", device AS gerät, w, 1 AS "The Weight" FROM visits) $$)),
+    figures(want), 'names follow SQL''s rules') FROM clean;
+SET LOCAL datestyle = 'German';
+SELECT is(ARRAY(SELECT level FROM attrib.coefficients(fit($$ linear_agg('spend ~ 0 + factor(day)', t) $$,
+    $$ (SELECT spend, date '2026-01-31' + id % 2 AS day FROM visits) $$))), '{2026-01-31, 2026-02-01}', 'dates are levels in ISO form');
+SELECT is(ARRAY(SELECT level FROM attrib.coefficients(fit($$ logit_agg('bought ~ device', t, '{"weights": "w", "reference": {"DEVICE": "tablet"}}') $$,
+    $$ (SELECT bought, device, (device <> 'phone')::int AS w FROM visits) $$))), '{NULL, desktop}', 'rows of weight 0 bring no level');
+SELECT numbers_agree(ARRAY[estimate_of(fit($$ logit_agg('bought ~ x', t, '{"weights": "w"}') $$, '(SELECT bought, x, ' || w || ' AS w FROM visits)'), 'x')],
+    ARRAY[estimate_of(fit($$ logit_agg('bought ~ x', t) $$, 'visits'), 'x')], 'weights of ' || w || ' give the same estimate')
+FROM unnest('{1e-18, 1e12}'::text[]) w;
+SELECT is(metric(attrib.logit_agg('bought ~ x', v), 'dropped_rows'), 5::float8, 'a NULL record is a dropped row')
+FROM generate_series(-4, 400) id LEFT JOIN visits v USING (id);
+SELECT ok(attrib.logit_agg('bought ~ x', v) IS NULL AND attrib.score_agg(bought, rate) IS NULL, 'no rows give NULL') FROM visits v WHERE false;
+SELECT is_empty('SELECT FROM attrib.coefficients(NULL) UNION ALL SELECT FROM attrib.lasso_path(NULL)', 'and NULL gives no rows');
+
+SELECT fails(format('SELECT attrib.%s FROM (SELECT *%s FROM visits) t', call, ', ' || extra), state, pattern, call) FROM (VALUES
+    ($$logit_agg('bought ~ pagse', t)$$, NULL, '42703', '"pagse".*Did you mean "pages"'),
+    ($$logit_agg('bought ~ Visits', t)$$, '1 AS "Visits"', '42703', 'Did you mean "Visits".*double quotes'),
+    ($$logit_agg('bought ~ x', ROW(bought, x))$$, NULL, '42703', 'ROW.* loses the names'),
+    ($$logit_agg('bought ~ x', t)$$, 'x', '22023', 'two columns named "x"'),
+    ($$logit_agg('bought ~ x', t, '{"weights": "ww"}')$$, NULL, '42703', '"ww"'),
+    ($$logit_agg('bought ~ x +', t)$$, NULL, '42601', 'end of formula'),
+    ($$logit_agg('bought = x', t)$$, NULL, '42601', 'Expected "~"'),
+    ($$logit_agg('', t)$$, NULL, '42601', 'name of a column'),
+    ($$logit_agg('bought ~ x^2', t)$$, NULL, '42601', 'at "\^2"'),
+    ($$logit_agg('bought ~ exp(x)', t)$$, NULL, '42601', 'at "exp'),
+    ($$logit_agg('bought ~ t.x', t)$$, NULL, '42601', 'bare name'),
+    ($$logit_agg('bought ~ "x', t)$$, NULL, '42601', 'closing double quote'),
+    ($$logit_agg('bought ~ x | z', t)$$, NULL, '42601', 'only beta_agg'),
+    ($$logit_agg('bought ~ ' || repeat('(', 9999) || 'x', t)$$, NULL, '54000', 'deep'),
+    ($$logit_agg('bought ~ x + bought', t)$$, NULL, '22023', 'both sides'),
+    ($$logit_agg('bought ~ 0', t)$$, NULL, '22023', 'no terms'),
+    ($$logit_agg(NULL, t)$$, NULL, '22023', 'formula .* is NULL'),
+    ($$logit_agg('bought ~ x + ' || device, t)$$, '1 AS phone, 1 AS tablet, 1 AS desktop', '22023', 'changes within a group'),
+    ($$logit_agg('bought ~ at', t)$$, 'now() AS at', '42804', 'column "at" cannot be of type timestamp'),
+    ($$logit_agg('device ~ x', t)$$, NULL, '42804', 'column "device" cannot be of type text'),
+    ($$logit_agg('pages ~ x', t)$$, NULL, '22003', '"pages" must be true, false, 0 or 1'),
+    ($$logit_agg('rate ~ x', t)$$, NULL, '22003', 'not all are whole'),
+    ($$logit_agg('pages ~ x', t, '{"trials": "w"}')$$, NULL, '22003', 'successes in \d trials'),
+    ($$logit_agg('rate ~ x', t, '{"trials": "w"}')$$, NULL, '22003', 'looks like a rate'),
+    ($$logit_agg('y ~ x', t)$$, 'false AS y', '22000', 'one class only'),
+    ($$logit_agg('bought ~ n', t)$$, 'NULL::int AS n', '22000', 'no rows are left'),
+    ($$logit_agg('bought ~ n', t)$$, $$'NaN'::numeric AS n$$, '22003', 'column "n" holds NaN'),
+    ($$logit_agg('bought ~ n', t)$$, '1e200 * x AS n', '22003', '"n" is too large'),
+    ($$logit_agg('bought ~ log(pages)', t)$$, NULL, '22003', 'log of column "pages".*log1p'),
+    ($$logit_agg('bought ~ z', t, '{"weights": "x"}')$$, NULL, '22003', 'weight "x" must not be negative'),
+    ($$logit_agg('bought ~ x', t, '{"cluster": "c"}')$$, '1 AS c', '22000', 'two clusters'),
+    ($$logit_agg('bought ~ device', t, '{"reference": {"device": "tv"}}')$$, NULL, '22000', '"tv".*"desktop"'),
+    ($$logit_agg('bought ~ w', t, '{"reference": {"w": 2}}')$$, NULL, '22023', 'not a factor'),
+    ($$logit_agg('bought ~ x', t, '{"lambda": 1}')$$, NULL, '22023', 'unknown option "lambda"'),
+    ($$logit_agg('bought ~ factor(id):factor(x)', t)$$, NULL, '54000', '"id:x" has too many levels'),
+    ($$beta_agg('y ~ x', t)$$, '0.5 AS y', '22000', 'does not vary'),
+    ($$beta_agg('bought ~ x', t, '{"boundary": "inflate"}')$$, NULL, '22000', 'no rows are left to fit "0 < bought < 1"'),
+    ($$lasso_agg('bought ~ x', t, '{"lambda": 0}')$$, NULL, '22023', 'positive number'),
+    ($$lasso_agg('bought ~ x', t, '{"fold": "id"}')$$, NULL, '22000', 'from 2 to 50 folds'),
+    ($$lasso_agg('bought ~ x', t, '{"fold": "f"}')$$, 'bought AS f', '22000', 'only 1 of the 2 folds'),
+    ($$lasso_agg('bought ~ x', t, '{"cluster": "w"}')$$, NULL, '22023', 'refit'),
+    ($$score_agg(bought, x)$$, NULL, '22003', 'column "x" must lie between 0 and 1')) v (call, extra, state, pattern);
+
+SELECT fails($$ SELECT attrib.logit_agg('y ~ cookie', t)
+                FROM (SELECT n % 2 AS y, md5(n::text) AS cookie FROM (SELECT generate_series(1, 1e12::bigint)) s (n)) t $$,
+    '54000', '"cookie" has too many levels', 'an identifier is refused long before the last row');
+
+SELECT fails(format('SELECT attrib.%s FROM clean, visits v', call), state, pattern, call) FROM (VALUES
+    ($$predict(want, v, 'odds')$$, '22023', 'unknown kind of prediction'),
+    ($$predict(want, v, 'precision')$$, '22023', 'beta_agg'),
+    ($$predict(want, clean)$$, '42703', 'no column "pages"'),
+    ($$coefficients(want, 95)$$, '22023', 'between 0 and 1'),
+    ($$lasso_path(want)$$, '42804', 'lasso_path cannot read a model of kind "logit"'),
+    ($$effects(fit('logit_agg(''bought ~ x'', t, ''{"effects": false}'')', 'visits'))$$, '22023', 'without effects'),
+    ($$compare(want, fit('logit_agg(''member ~ x'', t)', 'visits'))$$, '22023', 'responses are "bought" and "member"'),
+    ($$compare(want, fit('linear_agg(''bought ~ x'', t)', 'visits'))$$, '22023', 'not on the same scale'),
+    ($$summary(overlay(want::text PLACING 'AAAA' FROM 41)::attrib.model)$$, '22P03', 'digest')) v (call, state, pattern);
+SELECT is(want::text::attrib.model::text, want::text, 'a model passes through its text') FROM clean;
+
+SELECT * FROM finish();
+ROLLBACK;

@@ -1,0 +1,130 @@
+-- Formulas, effects, predictions and comparisons, against the same things worked out in SQL.
+BEGIN;
+\ir ../regression.sql
+SELECT no_plan();
+
+CREATE TABLE visits AS SELECT * FROM sample_visits(3000);
+
+CREATE FUNCTION columns_of(terms text) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(concat_ws('=', term, level), ' ')
+        FROM attrib.coefficients(fit(format('linear_agg(%L, t)', 'spend ~ ' || terms), '(SELECT spend, x, z, device, member, id, now() AS at FROM visits)')));
+
+-- These are the columns of R's model.matrix.
+SELECT is(columns_of(terms), want, terms) FROM (VALUES
+    ('x:z + z + x', '(Intercept) z x x:z'),
+    ('x * member - 1', 'x member=false member=true x:member=true'),
+    ('0 + device + member', 'device=desktop device=phone device=tablet member=true'),
+    ('x:device', '(Intercept) x:device=desktop x:device=phone x:device=tablet'),
+    ('member + member:device', '(Intercept) member=true member:device=false:phone member:device=true:phone member:device=false:tablet member:device=true:tablet'),
+    ('(x + z) * member - z:member', '(Intercept) x z member=true x:member=true'),
+    ('. - id - at - device', '(Intercept) x z member=true'),
+    (E'\t LOG( Z )+sqrt("z") + x + x + x:x + offset(id) ', '(Intercept) log(z) sqrt(z) x')) v (terms, want);
+
+SELECT numbers_agree(figures(fit($$ linear_agg('spend ~ x', t) $$, 'visits'), 'r_squared'),
+    (SELECT ARRAY[regr_intercept(spend, x), sqrt(s2 * (1.0 / count(*) + avg(x) ^ 2 / regr_sxx(spend, x))),
+                  regr_slope(spend, x), sqrt(s2 / regr_sxx(spend, x)), regr_r2(spend, x)]
+     FROM visits, (SELECT regr_syy(spend, x) * (1 - regr_r2(spend, x)) / (count(*) - 2) AS s2 FROM visits) s GROUP BY s2),
+    'a line is PostgreSQL''s own');
+SELECT numbers_agree(figures(fit($$ linear_agg('spend ~ x + offset(log(z))', t) $$, 'visits'), 'r_squared'),
+                     figures(fit($$ linear_agg('y ~ x', t) $$, '(SELECT x, spend - ln(z) AS y FROM visits)'), 'r_squared'),
+    'an offset is taken from the response');
+SELECT numbers_agree(ARRAY[estimate_of(shifted, 'x') + 1, metric(shifted, 'log_likelihood'), metric(shifted, 'null_log_likelihood')],
+                     ARRAY[estimate_of(plain, 'x'), metric(plain, 'log_likelihood'),
+                           metric(fit(format($$ %s ~ offset(x)', t) $$, call), 'visits'), 'log_likelihood')],
+    call || ': an offset fixes a coefficient, in the null model too')
+FROM unnest(ARRAY[$$logit_agg('bought$$, $$probit_agg('bought$$, $$beta_agg('rate$$]) call,
+     fit(format($$ %s ~ x + device + offset(x)', t) $$, call), 'visits') shifted, fit(format($$ %s ~ x + device', t) $$, call), 'visits') plain;
+
+-- Each column of a factor, written out as a number, gives the same fit.
+CREATE VIEW spelled AS
+SELECT *, z + 100 AS far, (device = 'phone')::int AS phone, (device = 'tablet')::int AS tablet, device = 'tablet' AS large FROM visits;
+SELECT numbers_agree(figures(fit(format($$ logit_agg('bought ~ %s', t, '{"robust": true}') $$, coded), 'spelled')),
+                     figures(fit(format($$ logit_agg('bought ~ %s', t, '{"robust": true}') $$, plain), 'spelled')), coded, 1e-7)
+FROM (VALUES ('far * device', 'far * (phone + tablet)'),
+             ('large + device + far + device:far', 'factor(large) + phone + tablet + far + phone:far + tablet:far')) v (coded, plain);
+
+-- A factor with many levels takes another path through the algebra.
+CREATE TABLE shops AS SELECT *, 10 + id % 60 AS shop, (id % 60) / 20 AS chain FROM visits;
+SELECT format('(SELECT *, %s FROM shops)', string_agg(format('(shop = %s)::int AS s%1$s', s), ', ')) AS dummies,
+       string_agg('s' || s, ' + ') AS terms FROM generate_series(11, 69) s \gset
+SELECT numbers_agree(figures(fit(format(call, 'factor(shop)'), 'shops'), 'log_likelihood', 'k', 'gvif:x'),
+                     figures(fit(format(call, :'terms'), :'dummies'), 'log_likelihood', 'k', 'gvif:x'), call, 1e-6)
+FROM (VALUES ($$ logit_agg('bought ~ x + factor(chain) + %s + device', t) $$),
+             ($$ linear_agg('spend ~ %s + device + chain + x', t, '{"cluster": "region"}') $$),
+             ($$ beta_agg('rate ~ x + device | z + %s + member', t, '{"robust": true}') $$),
+             ($$ lasso_agg('bought ~ x + %s + device', t, '{"lambda": 0.004}') $$)) v (call);
+SELECT numbers_agree(ARRAY[estimate_of(model, 'x'), metric(model, 'k')], ARRAY[(SELECT regr_slope(dy, dx) FROM (
+        SELECT spend - avg(spend) OVER w AS dy, x - avg(x) OVER w AS dx FROM sample_visits(20000) WINDOW w AS (PARTITION BY id % 4000)) d), 4001],
+    'thousands of levels give the within estimate')
+FROM fit($$ linear_agg('spend ~ x + factor(shop)', t) $$, '(SELECT *, id % 4000 AS shop FROM sample_visits(20000))') model;
+
+-- Effects are means of differences of predictions.
+CREATE FUNCTION mean_at(model attrib.model, change jsonb, step text DEFAULT NULL, size float8 DEFAULT 0) RETURNS float8 LANGUAGE sql
+RETURN (SELECT avg(attrib.predict(model, r)) FROM shops s, jsonb_populate_record(s, change) changed,
+            LATERAL (SELECT changed.x + size * (step = 'x')::int AS x, changed.z + size * (step = 'z')::int AS z,
+                            changed.device, changed.member, changed.shop) r);
+SELECT numbers_agree(array_agg(estimate), array_agg(CASE
+        WHEN level IS NULL THEN (mean_at(model, '{}', term, 1e-5) - mean_at(model, '{}', term, -1e-5)) / 2e-5
+        ELSE mean_at(model, jsonb_build_object(term, level), '')
+             - mean_at(model, jsonb_build_object(term, '{"device": "desktop", "member": false, "shop": 10}'::jsonb -> term), '') END),
+    'effects of ' || call, 1e-7)
+FROM unnest(ARRAY[$$logit_agg('bought$$, $$probit_agg('bought$$, $$linear_agg('spend$$, $$beta_agg('rate$$]) call,
+     fit(call || $$ ~ x * device + z + log(z) + x:sqrt(z) + member + factor(shop)', t) $$, 'shops') model, attrib.effects(model)
+WHERE term <> 'shop' OR level IN ('11', '37') GROUP BY call;
+SELECT numbers_agree(
+    ARRAY(SELECT unnest(ARRAY[estimate, std_error]) FROM attrib.effects(fit($$ logit_agg('bought ~ x + factor(shop)', t) $$, 'shops'))),
+    ARRAY(SELECT unnest(ARRAY[estimate, std_error]) FROM attrib.effects(fit($$ logit_agg('bought ~ 0 + x + factor(shop):one', t) $$,
+        '(SELECT *, 1 AS one FROM shops)')) WHERE term <> 'one'),
+    'interpolated effects and their errors are those of a pass for each level', 1e-7);
+
+-- Residuals and other predictions
+SELECT numbers_agree(ARRAY[sum(attrib.predict(model, v, 'deviance residual') ^ 2), sum(attrib.predict(model, v, 'residual') ^ 2),
+                           sum(attrib.predict(model, v, 'pearson_residual') ^ 2 * attrib.predict(model, v, 'variance')),
+                           sum(1 / (1 + exp(-attrib.predict(model, v, 'link'))))],
+                     ARRAY[min(metric), min(sse), min(sse), sum(bought::int)], 'the residuals of a logit add up to its metrics')
+FROM visits v, (SELECT model, metric(model, 'deviance'), metric(model, 'lecessie_sse') AS sse
+                FROM fit($$ logit_agg('bought ~ x * device', t) $$, 'visits') model OFFSET 0) m;
+SELECT ok(agrees(attrib.predict(model, v, 'precision'), exp(gamma[1] + gamma[2] * z)), 'precision needs only its own columns')
+FROM fit($$ beta_agg('rate ~ x | z', t) $$, 'visits') model, (SELECT 1.5 AS z) v,
+     LATERAL (SELECT array_agg(estimate) AS gamma FROM attrib.coefficients(model) WHERE part = 'precision') g;
+
+-- The LASSO's optimality conditions, with an offset and an interaction
+SELECT is_empty($$
+    SELECT term FROM fit($f$ lasso_agg('bought ~ x + z + pages + z:member + member + offset(rate)', t, '{"lambda": 0.01}') $f$, 'visits') model,
+         visits v, unnest('{x, z, pages, member, z:member}'::text[], ARRAY[x, z, pages, member::int, z * member::int]) u (term, value)
+         JOIN attrib.coefficients(model) USING (term)
+    GROUP BY term, estimate
+    HAVING abs(avg(value * attrib.predict(model, v, 'residual')) / stddev_pop(value) - 0.01 * sign(estimate))
+           > CASE estimate WHEN 0 THEN 0.01 ELSE 1e-10 END $$, 'a LASSO is at its optimum');
+SELECT numbers_agree(figures(refitted), figures(fit(format($$ logit_agg('bought ~ %s', t) $$,
+        (SELECT string_agg(term, ' + ' ORDER BY n) FROM (
+            SELECT term, min(n) AS n FROM (SELECT *, row_number() OVER () AS n FROM attrib.coefficient_path(refitted)
+                                           WHERE index = (SELECT index FROM attrib.lasso_path(refitted) WHERE chosen)) p
+            WHERE estimate <> 0 AND term <> '(Intercept)' GROUP BY term) chosen)), 'visits')), 'a refit is the logit of the chosen terms')
+FROM fit($$ lasso_agg('bought ~ x + z + w + pages + device + member', t, '{"refit": true}') $$, 'visits') refitted;
+SELECT cmp_ok(metric(fit($$ lasso_agg('bought ~ x + factor(shop)', t, '{"folds": 3, "lambda": "min"}') $$,
+                         '(SELECT * FROM shops WHERE id <= 45)'), 'lambda'), '>', 0::float8, 'a LASSO takes more columns than rows');
+
+SELECT rows_agree(format('SELECT model, versus, lr_df, lr_statistic FROM attrib.compare(%L, %L, %L, %L, NULL)', small, large, other, probit),
+    format('VALUES (1, NULL, NULL, NULL), (2, 1, 4, %s), (3, NULL, NULL, NULL), (4, NULL, NULL, NULL)',
+           2 * (metric(large, 'log_likelihood') - metric(small, 'log_likelihood'))), 'only nested models are tested')
+FROM fit($$ logit_agg('bought ~ x', t) $$, 'visits') small, fit($$ logit_agg('bought ~ device * x', t) $$, 'visits') large,
+     fit($$ logit_agg('bought ~ z + pages', t) $$, 'visits') other, fit($$ probit_agg('bought ~ x + z', t) $$, 'visits') probit;
+
+-- Scores, with ties, and enough rows to be sorted in pieces
+CREATE TABLE scored AS
+SELECT p, uniform(n, 2) < p AS y FROM generate_series(1, 150000) n,
+    LATERAL (SELECT CASE WHEN n % 2 = 0 THEN 0.5 ELSE round((0.001 + 0.99 * uniform(n, 1) ^ 6)::numeric, 5) END::float8 AS p) p;
+CALL use_workers(2);
+CREATE TABLE score AS SELECT attrib.score_agg(y, p) AS s FROM (TABLE scored UNION ALL VALUES (0.5, NULL::boolean)) t;
+SELECT rows_agree('SELECT (s).n, (s).dropped_rows, (s).auc, (s).log_loss, (s).brier FROM score', $$
+    SELECT count(*), 1, (sum(rank) FILTER (WHERE y) - sum(y::int) * (sum(y::int) + 1) / 2) / sum(y::int) / sum(1 - y::int),
+           -avg(ln(CASE WHEN y THEN p ELSE 1 - p END)), avg((y::int - p) ^ 2)
+    FROM (SELECT *, (rank() OVER w + count(*) OVER w) / 2.0 AS rank FROM scored WINDOW w AS (ORDER BY p)) r $$, 'score_agg', 1e-10);
+SELECT rows_agree('SELECT decile, n, events, predicted FROM score, unnest((s).calibration)', $$
+    SELECT 1 + (SELECT count(*) FROM unnest(cuts) cut WHERE cut < p), count(*), sum(y::int), avg(p)
+    FROM scored, (SELECT array_agg(p) AS cuts FROM (SELECT p, row_number() OVER (ORDER BY p) AS n FROM scored) r
+                  WHERE n IN (SELECT 1 + 149999 * j / 10 FROM generate_series(1, 9) j)) c GROUP BY 1 $$, 'and its deciles', 1e-10);
+
+SELECT * FROM finish();
+ROLLBACK;
