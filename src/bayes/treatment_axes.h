@@ -1,0 +1,25 @@
+/*
+ * treatment_axes.h
+ *		Proposals along the axes of a node's normal, for posteriors that are not normal.
+ *
+ * A rare level that never clicks has a posterior that is as wide as its prior on
+ * one side and ends in a wall on the other.  Such a coefficient hardly depends on
+ * the rest, so it has an axis to itself, along which a histogram can follow it.
+ */
+#ifndef ATTRIB_BAYES_TREATMENT_AXES_H
+#define ATTRIB_BAYES_TREATMENT_AXES_H
+
+#include "bayes/treatment_jobs.h"
+#include "bayes/treatment_node.h"
+#include "numeric/random.h"
+
+typedef struct Axis Axis;
+
+/* Sets the axis of each parameter along which the node's normal fits badly.  Returns how many. */
+extern size_t trace_skewed_axes(Crew crew, Assumptions assumptions, const Node *node,
+								const Axis **axes);
+
+/* A score, whose log density this adds.  A NULL axis is standard normal. */
+extern double axis_draw(const Axis *axis, Random *random, double *log_density);
+
+#endif

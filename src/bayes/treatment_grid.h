@@ -1,0 +1,46 @@
+/*
+ * treatment_grid.h
+ *		Maps a treatment model's posterior along phi.
+ *
+ * Once phi is fixed the posterior is nearly normal, but along phi it can be skewed
+ * or have two peaks, of which the one nearer to independence is often false.
+ */
+#ifndef ATTRIB_BAYES_TREATMENT_GRID_H
+#define ATTRIB_BAYES_TREATMENT_GRID_H
+
+#include "bayes/treatment_jobs.h"
+#include "bayes/treatment_node.h"
+
+typedef struct NodeList
+{
+	const Node **items;
+	size_t count;
+	size_t capacity;
+} NodeList;
+
+typedef struct Grid
+{
+	NodeList nodes; /* by phi; each stands for the half spacing on either side */
+	double spacing;
+	bool is_whole; /* it ends only where the posterior has become negligible */
+} Grid;
+
+/* One climb, from a node of any assumptions. */
+extern const Node *climb_to(Crew crew, Assumptions assumptions, Goal goal, const Node *from,
+							double phi);
+
+/* The node at tau = 0, from the peak under a theta that is fixed at 0. */
+extern const Node *find_independence(Crew crew, Assumptions assumptions, const Node *independent);
+
+/* Nodes at set values of tau, in order, but for those that cannot be found. */
+extern NodeList scan_dependence(Crew crew, Assumptions assumptions, const Node *independent);
+
+/* The highest first.  With a fixed theta there is at most one. */
+extern NodeList find_peaks(Crew crew, Assumptions assumptions, NodeList scan);
+
+/* How many of them are not negligible beside the first. */
+extern size_t rival_peaks(NodeList peaks, Assumptions assumptions);
+
+extern Grid lay_grid(Crew crew, Assumptions assumptions, NodeList peaks);
+
+#endif
