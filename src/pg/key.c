@@ -108,10 +108,8 @@ key_reader_create(const Argument *argument)
 
 	if (!OidIsValid(entry->eq_opr) && argument->type != UNKNOWNOID)
 		reject_type(argument, "A key needs a type with equality; ::text casts any other.");
-	if (type->form == FORM_BYTES && entry->typbyval)
-		return (KeyReader){KEY_INTEGER, 8,
-						   entry->typlen < 8 ? (UINT64_C(1) << 8 * entry->typlen) - 1 : UINT64_MAX,
-						   false, type};
+	if (type->form == FORM_BYTES && entry->typbyval && entry->typlen > 0 && entry->typlen <= 8)
+		return (KeyReader){KEY_INTEGER, 8, UINT64_MAX >> (64 - 8 * entry->typlen), false, type};
 	return (KeyReader){type->form == FORM_BYTES && entry->typlen == -1 ? KEY_VARLENA : KEY_OTHER,
 					   16, 0, type->is_string || type->form == FORM_RECORD, type};
 }
