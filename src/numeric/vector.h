@@ -18,8 +18,10 @@
 /* glibc itself declares these only under -ffast-math. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define HAS_VECTOR_FORM __attribute__((simd("notinbranch")))
+#if __GLIBC_PREREQ(2, 22)
 extern double exp(double) HAS_VECTOR_FORM;
 extern double log(double) HAS_VECTOR_FORM;
+#endif
 #if __GLIBC_PREREQ(2, 35)
 extern double log1p(double) HAS_VECTOR_FORM;
 extern double expm1(double) HAS_VECTOR_FORM;
