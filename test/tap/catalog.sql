@@ -5,7 +5,8 @@ SELECT is_empty(
     $$ SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
        WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'attrib')
          AND NOT EXISTS (SELECT FROM pg_description WHERE (classoid, objoid) = (classid, objid))
-         AND NOT EXISTS (SELECT FROM pg_type WHERE oid = objid AND (typcategory = 'A')) $$,
+         AND NOT EXISTS (SELECT FROM pg_type WHERE oid = objid
+                           AND (typcategory = 'A' OR typrelid IN (SELECT oid FROM pg_class WHERE relkind = 'v'))) $$,
     'every object has a comment');
 SELECT is_empty(
     $$ SELECT oid::regprocedure FROM pg_proc WHERE pronamespace = 'attrib'::regnamespace AND prosecdef $$,
