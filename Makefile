@@ -4,7 +4,7 @@
 PG_CONFIG ?= pg_config
 export PG_CONFIG
 
-SELF_CONTAINED = demo psql test lint bench
+SELF_CONTAINED = demo psql test test-integration test-versions lint bench deb dist
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 

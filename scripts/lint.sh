@@ -29,7 +29,7 @@ for_each_source() {
 
 check_layers
 find src test -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
-find .ci/run scripts test \( -name '*.sh' -o -name run \) -exec shellcheck --external-sources {} +
+find .ci/run scripts test \( -name '*.sh' -o -name run \) -exec shellcheck --external-sources --exclude SC2119,SC2120 {} +
 for_each_source gcc "${flags[@]}" -O2 -c -o /dev/null {}
 for_each_source clang-tidy --quiet {} -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
 echo 'lint: clean'

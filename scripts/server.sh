@@ -20,15 +20,35 @@ build() {
     make --silent --no-print-directory --jobs="$(nproc)" "$@"
 }
 
+# Copies the sources to a folder, for a build that must not mix its objects with this one's.
+copy_sources() {
+    mkdir -p "$1"
+    tar --create --exclude-vcs --exclude=./build --exclude='*.[od]' --exclude='*.so' . |
+        tar --extract --no-same-owner --directory "$1"
+}
+
+# unpack FOLDER DEB...: lays out the files of Debian packages without installing them.
+unpack() {
+    local package
+    for package in "${@:2}"; do
+        dpkg-deb --fsys-tarfile "$package" | tar --extract --no-same-owner --directory "$1"
+    done
+}
+
+# Creates $SERVER, with a mirror that lacks attrib in $SERVER/root.
 mirror_installation() {
+    BIN=$("$PG_CONFIG" --bindir)
+    SERVER=$(mktemp -d /tmp/attrib.XXXXXX)
+    trap stop_server EXIT
+    trap 'exit 130' HUP INT TERM
+
     local folder
     for folder in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
         mkdir -p "$SERVER/root$folder"
         cp --recursive --symbolic-link "$folder/." "$SERVER/root$folder"
     done
-    find "$SERVER/root" -name 'attrib[.-]*' -delete
+    find "$SERVER/root" -type l -name 'attrib[.-]*' -delete
     install -D "$BIN/postgres" "$SERVER/root$BIN/postgres"
-    build install DESTDIR="$SERVER/root"
 }
 
 stop_server() {
@@ -38,9 +58,11 @@ stop_server() {
     rm -rf "$SERVER"
 }
 
+# $POSTGRES may name another program to run in the server's place.
 launch_server() {
     as_server "$BIN/pg_ctl" start --silent --pgdata "$SERVER/data" --log "$SERVER/log" \
-        -p "$SERVER/root$BIN/postgres" --options "${*/#/--}" || { cat "$SERVER/log" >&2 && return 1; }
+        -p "${POSTGRES:-$SERVER/root$BIN/postgres}" --options "${*/#/--}" ||
+        { cat "$SERVER/log" >&2 && return 1; }
 }
 
 # Takes settings as name=value, which hold until the next restart.
@@ -49,24 +71,30 @@ restart_server() {
     launch_server "$@"
 }
 
-# Takes settings as name=value. Afterwards psql reaches a database that has the extension.
-start_server() {
-    BIN=$("$PG_CONFIG" --bindir)
-    SERVER=$(mktemp -d /tmp/attrib.XXXXXX)
-    trap stop_server EXIT
-    trap 'exit 130' HUP INT TERM
+# Takes further options for initdb.
+create_cluster() {
+    as_server "$BIN/initdb" --pgdata "$SERVER/data" --username postgres --auth trust \
+        --encoding UTF8 --locale C.UTF-8 --no-sync "$@" >/dev/null
+}
 
-    mirror_installation
+# Takes settings as name=value, and starts the mirror. Afterwards psql reaches it.
+start_cluster() {
     if ((EUID == 0)); then chown --recursive --no-dereference nobody "$SERVER"; fi
 
     unset "${!PG@}"
     export PG_CONFIG=$BIN/pg_config PATH=$BIN:$PATH
     export PGHOST=$SERVER PGUSER=postgres PGDATABASE=postgres PGCLIENTENCODING=UTF8
-    as_server "$BIN/initdb" --pgdata "$SERVER/data" --username postgres --auth trust \
-        --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null
+    create_cluster
     printf '%s\n' "listen_addresses=''" "unix_socket_directories='$SERVER'" fsync=off \
         timezone=UTC "$@" >>"$SERVER/data/postgresql.conf"
     launch_server
+}
+
+# Takes settings as name=value. Afterwards psql reaches a database that has the extension.
+start_server() {
+    mirror_installation
+    build install DESTDIR="$SERVER/root"
+    start_cluster "$@"
     run_sql --command 'CREATE EXTENSION attrib'
 }
 
