@@ -17,6 +17,17 @@ expect() {
     fi
 }
 
+# skip DESCRIPTION REASON
+skip() {
+    echo "ok $((++count)) - $1 # SKIP $2"
+}
+
 done_testing() {
     echo "1..$count"
+}
+
+# blocks_of PAGE HEADING: prints the code, but not the output, under a heading of the manual.
+blocks_of() {
+    awk -v heading="## $2" '/^## / { here = $0 == heading }
+        /^```/ { inside = /^```./ && !/^```text/; next } here && inside' "$1"
 }

@@ -1,0 +1,71 @@
+-- A sample of every kind of value, and a call of every function that is not a plain reader.
+-- calls.sql adds the plain readers by itself, and lists the functions that nothing calls.
+
+\ir ../support.sql
+\ir calls.sql
+
+CREATE TABLE events AS
+SELECT n / 4 AS user_id, timestamptz '2026-01-01 00:00+00' + n * interval '25 min' AS at, channel,
+       uniform(n, 2) < CASE channel WHEN 'email' THEN 0.4 ELSE 0.15 END AS converted, round(90 * uniform(n, 3)) AS revenue
+FROM generate_series(1, 4000) n,
+     LATERAL (SELECT (ARRAY['email', 'search', 'télé', '"<b>, {x}'])[1 + floor(4 * uniform(n, 1))] AS channel) c;
+
+-- Sixty ads on fifty days, with an outcome for each kind of model.
+CREATE TABLE visits AS
+SELECT ad, date '2026-01-01' + t AS day, x, device, cost, offer, treated,
+       exp(1 + ad % 3 + (0.3 + t / 200.0) * ln(cost) + 0.2 * uniform(n, 5)) AS sales,
+       ln(1 / uniform(n, 6) - 1) < x - 1 + ad % 3 * 0.5 + treated::int AS clicked,
+       1 / (1 + exp(1 - x - uniform(n, 7))) AS rate
+FROM generate_series(0, 2999) n,
+     LATERAL (SELECT n / 50 AS ad, n % 50 AS t, 2 * uniform(n, 1) - 1 AS x, 10 + 90 * uniform(n, 2) AS cost,
+                     (ARRAY['phone', 'tablet', 'desktop'])[1 + n % 3] AS device, 4 * uniform(n, 3) - 2 AS offer) inputs,
+     LATERAL (SELECT ln(1 / uniform(n, 4) - 1) < 1.5 * offer + 0.5 * x AS treated) choice;
+
+ANALYZE events, visits;
+
+CALL add_value('journeys', 'SELECT attrib.journey_agg(user_id, at, channel, converted, revenue) FROM events');
+CALL add_value('counted', $$ SELECT attrib.path_agg(ARRAY[channel, 'email'], converted::int, 0, 1) FROM events $$);
+CALL add_value('logit', $$ SELECT attrib.logit_agg('clicked ~ x + device', v) FROM visits v $$);
+CALL add_value('probit', $$ SELECT attrib.probit_agg('clicked ~ x + device', v) FROM visits v $$);
+CALL add_value('linear', $$ SELECT attrib.linear_agg('sales ~ log(cost) + device', v) FROM visits v $$);
+CALL add_value('beta', $$ SELECT attrib.beta_agg('rate ~ x + device | x', v) FROM visits v $$);
+CALL add_value('lasso', $$ SELECT attrib.lasso_agg('clicked ~ x + device + treated + cost', v) FROM visits v $$);
+
+CALL add_call('session_agg', $$
+    SELECT s.* FROM unnest((SELECT attrib.session_agg(at, ?::interval) FROM events WHERE user_id < ?)) s $$,
+    '["20 min", 3]');
+CREATE TABLE sessions AS SELECT user_id, attrib.session_agg(at, '20 min') AS sessions FROM events GROUP BY user_id;
+CALL add_call('stored_sessions', 'SELECT s.* FROM sessions, unnest(sessions) s WHERE user_id = ?', '[7]');
+CALL add_call('windows', $$
+    SELECT attrib.session_number(at, ?::interval) OVER w, attrib.journey_last(at::date, at, channel, converted) OVER w,
+           attrib.touch_credit(at, channel, converted, revenue, ?) OVER w
+    FROM events WHERE user_id < 9 WINDOW w AS (PARTITION BY user_id ORDER BY at) $$, '["20 min", "position"]');
+CALL add_call('markov_agg', $$
+    SELECT * FROM unnest((SELECT attrib.markov_agg(user_id, at, channel, converted, revenue, ?::jsonb) FROM events)) $$,
+    '["{\"since\": \"2026-02-01\"}"]');
+CALL add_call('merge_agg', $$
+    SELECT * FROM attrib.markov((SELECT attrib.merge_agg(paths) FROM stored WHERE name = ?), memory => ?, resamples => ?) $$,
+    '["journeys", 2, 50]');
+-- So many channels go through OpenBLAS.
+CALL add_call('many_channels', $$
+    SELECT * FROM attrib.markov((SELECT attrib.journey_agg(user_id, at, channel || revenue::int % ?, converted) FROM events)) $$,
+    '[25]');
+CALL add_call('what_if', $$ SELECT r.* FROM stored, attrib.what_if(paths, ?::text[]) r WHERE name = ? $$,
+    '["{email,télé}", "journeys"]');
+CALL add_call('transform', $$ SELECT r.* FROM stored, attrib.list_paths(attrib.transform(paths, ?::jsonb)) r WHERE name = ? $$,
+    '["{\"keep_last\": 1}", "journeys"]');
+SELECT (SELECT jsonb_build_array(paths::text) FROM stored WHERE name = 'journeys') AS paths,
+       (SELECT jsonb_build_array(model::text) FROM stored WHERE name = 'logit') AS model \gset
+CALL add_call('paths_as_parameter', 'SELECT * FROM attrib.markov(?::attrib.paths)', :'paths');
+CALL add_call('model_as_parameter', 'SELECT * FROM attrib.coefficients(?::attrib.model)', :'model');
+CALL add_call('formula_as_parameter', 'SELECT * FROM attrib.coefficients((SELECT attrib.logit_agg(?, v) FROM visits v))',
+    '["clicked ~ x"]');
+CALL add_call('compare', $$
+    SELECT r.* FROM stored a, stored b, attrib.compare(a.model, b.model) r WHERE a.name = ? AND b.name = ? $$,
+    '["logit", "probit"]');
+CALL add_call('score_agg', $$
+    SELECT (score).auc, (score).log_loss, (score).brier FROM (
+        SELECT attrib.score_agg(clicked, attrib.predict(model, v)) AS score FROM stored, visits v WHERE name = ?) s $$,
+    '["logit"]');
+
+CALL add_readers();
