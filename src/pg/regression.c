@@ -5,8 +5,8 @@
 #include "pg/collect.h"
 
 #include "utils/array.h"
-#include "utils/memutils.h"
 
+#include "pg/group_fit.h"
 #include "pg/model.h"
 #include "pg/options.h"
 #include "pg/rows.h"
@@ -82,60 +82,20 @@ DEFINE_AGGREGATE(linear, METHOD_LINEAR)
 DEFINE_AGGREGATE(beta, METHOD_BETA)
 DEFINE_AGGREGATE(lasso, METHOD_LASSO)
 
-/*
- * Turns an error in the group's data into a warning and NULL.  Such errors come
- * only from the core, between scans, so no subtransaction is needed.
- */
-static const Model *
-fit_or_warn(const Study *study, Collection *collection)
+static Model *
+fit(const void *setup, Collection *collection)
 {
-	MemoryContext context = CurrentMemoryContext;
-	const Model *volatile model = NULL;
-
-	PG_TRY();
-	{
-		model = study_fit(study, collection);
-	}
-	PG_CATCH();
-	{
-		if (geterrcode() != ERRCODE_DATA_EXCEPTION &&
-			geterrcode() != ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-
-		const ErrorData *error = CopyErrorData();
-
-		FlushErrorState();
-		WARN(formatted("a group has no model: %s",
-					   text_copy(from_server(text_of(error->message))).bytes));
-	}
-	PG_END_TRY();
-	return model;
+	return study_fit(&((const RegressionSetup *) setup)->study, collection);
 }
 
 PG_FUNCTION_INFO_V1(attrib_regression_final);
 Datum
 attrib_regression_final(PG_FUNCTION_ARGS)
 {
-	CollectState *state = (CollectState *) PG_GETARG_POINTER(0);
-	const RegressionSetup *setup = state->base.call->setup;
+	const RegressionSetup *setup = ((AggregateState *) PG_GETARG_POINTER(0))->call->setup;
 
-	if (!state->collection.layout)
-		PG_RETURN_NULL();
-
-	Arena *outer = arena_enter(setup->scratch);
-	const Model *model = setup->study.options.on_failure == ON_FAILURE_NULL
-							 ? fit_or_warn(&setup->study, &state->collection)
-							 : study_fit(&setup->study, &state->collection);
-	Text bytes = model ? model_encode(model) : NO_TEXT;
-
-	arena_enter(outer);
-	fcinfo->isnull = !model;
-
-	Datum result = bytes_datum(bytes);
-
-	MemoryContextReset((MemoryContext) setup->scratch);
-	return result;
+	return return_group_model(fcinfo, fit, setup->scratch,
+							  setup->study.options.on_failure == ON_FAILURE_NULL);
 }
 
 DEFINE_MODEL_READER(lasso_path)
