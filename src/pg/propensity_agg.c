@@ -2,9 +2,7 @@
  * propensity_agg.c
  *		propensity_agg, and the readers that only it has.
  */
-#include "pg/collect.h"
-
-#include "utils/memutils.h"
+#include "pg/group_fit.h"
 
 #include "pg/model.h"
 #include "pg/options.h"
@@ -75,26 +73,22 @@ attrib_propensity_combine(PG_FUNCTION_ARGS)
 	return aggregate_combine(fcinfo, &kind);
 }
 
+static Model *
+fit(const void *context, Collection *collection)
+{
+	const PropensitySetup *setup = context;
+
+	return propensity_model(collection, &setup->formulas, &setup->options);
+}
+
 PG_FUNCTION_INFO_V1(attrib_propensity_final);
 Datum
 attrib_propensity_final(PG_FUNCTION_ARGS)
 {
-	CollectState *state = (CollectState *) PG_GETARG_POINTER(0);
-	const PropensitySetup *setup = state->base.call->setup;
+	const PropensitySetup *setup = ((AggregateState *) PG_GETARG_POINTER(0))->call->setup;
 
-	if (!state->collection.layout)
-		PG_RETURN_NULL();
-
-	Arena *outer = arena_enter(setup->scratch);
-	Text bytes =
-		model_encode(propensity_model(&state->collection, &setup->formulas, &setup->options));
-
-	arena_enter(outer);
-
-	Datum result = bytes_datum(bytes);
-
-	MemoryContextReset((MemoryContext) setup->scratch);
-	return result;
+	return return_group_model(fcinfo, fit, setup->scratch,
+							  setup->options.on_failure == ON_FAILURE_NULL);
 }
 
 DEFINE_MODEL_READER(overlap)

@@ -11,6 +11,7 @@
 #include "model/model.h"
 #include "regression/fit.h"
 #include "regression/propensity_formulas.h"
+#include "regression/study.h"
 
 typedef enum Link
 {
@@ -26,6 +27,7 @@ typedef struct PropensityOptions
 	Text cluster;
 	Text weights;
 	TextPairs reference;
+	OnFailure on_failure;
 } PropensityOptions;
 
 extern const PropensityOptions propensity_defaults;

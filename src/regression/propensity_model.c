@@ -7,6 +7,7 @@
 #include "regression/propensity.h"
 
 static const char *const link_names[] = {"logit", "probit", NULL};
+static const char *const failure_names[] = {"error", "null", NULL};
 
 const PropensityOptions propensity_defaults = {.price = NAN};
 
@@ -17,6 +18,7 @@ const OptionSpec propensity_specs[] = {
 	OPTION(PropensityOptions, cluster, OPTION_TEXT),
 	OPTION(PropensityOptions, weights, OPTION_TEXT),
 	OPTION(PropensityOptions, reference, OPTION_TEXT_PAIRS),
+	OPTION(PropensityOptions, on_failure, OPTION_CHOICE, .choices = failure_names),
 	{0}};
 
 static const Column kept_columns[] = {{"effect", COLUMN_TEXT},

@@ -96,6 +96,10 @@ SELECT is(attrib.summary(model::text::attrib.model), attrib.summary(model), 'a m
 FROM (SELECT attrib.propensity_agg('d ~ x', 'bought ~ x', u) FROM users u) m (model);
 SELECT is(attrib.propensity_agg('d ~ x', 'y ~ x', e)::text, NULL, 'no rows give NULL') FROM eight e WHERE false;
 
+SELECT results_eq($$ SELECT g, attrib.propensity_agg('d ~ x', 'bought ~ x', u, '{"on_failure": "null"}') IS NULL
+                     FROM users u GROUP BY g ORDER BY g $$,
+                  $$ VALUES ('a', false), ('b', false), ('c', true) $$, 'a group that cannot be fitted may be NULL');
+
 -- Bad input
 
 SELECT fails(call_on(source, treatment, outcome, options::jsonb), state, pattern, pattern) FROM (VALUES
