@@ -269,6 +269,22 @@ convert(const Source *source, Datum datum, FieldValue *value)
 		value->label = printed_name(source, datum);
 }
 
+static const FieldValue *
+read_with_nulls(RecordReader *reader)
+{
+	const Source *sources = reader->sources;
+
+	for (size_t i = 0; i < reader->count; i++)
+		if (reader->nulls[sources[i].attribute] && !reader->fields[i].may_be_null)
+			return NULL;
+	for (size_t i = 0; i < reader->count; i++)
+		if (reader->nulls[sources[i].attribute])
+			reader->values[i] = (FieldValue){.key = {0, 0}};
+		else
+			convert(&sources[i], reader->datums[sources[i].attribute], &reader->values[i]);
+	return reader->values;
+}
+
 const FieldValue *
 record_read(RecordReader *reader, Datum record)
 {
@@ -286,9 +302,7 @@ record_read(RecordReader *reader, Datum record)
 
 	heap_deform_tuple(&tuple, reader->row, reader->datums, reader->nulls);
 	if (HeapTupleHasNulls(&tuple) || HeapTupleHeaderGetNatts(header) < reader->row->natts)
-		for (size_t i = 0; i < count; i++)
-			if (reader->nulls[sources[i].attribute])
-				return NULL;
+		return read_with_nulls(reader);
 	for (size_t i = 0; i < count; i++)
 		convert(&sources[i], reader->datums[sources[i].attribute], &reader->values[i]);
 	return reader->values;
