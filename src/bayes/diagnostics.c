@@ -95,15 +95,15 @@ sorted_quantile(const double *sorted, size_t count, double chance)
 	return sorted[below] + (place - (double) below) * (sorted[above] - sorted[below]);
 }
 
-Interval
+Bounds
 central_interval(const double *values, size_t count, double confidence)
 {
 	if (count == 0 || !all_finite(values, count))
-		return (Interval){NAN, NAN};
+		return (Bounds){NAN, NAN};
 
 	double *sorted = sorted_copy(values, count);
-	Interval interval = {sorted_quantile(sorted, count, (1 - confidence) / 2),
-						 sorted_quantile(sorted, count, (1 + confidence) / 2)};
+	Bounds interval = {sorted_quantile(sorted, count, (1 - confidence) / 2),
+					   sorted_quantile(sorted, count, (1 + confidence) / 2)};
 
 	host_free(sorted);
 	return interval;

@@ -32,11 +32,11 @@ typedef struct DrawSummary
 	double ess_tail;
 } DrawSummary;
 
-typedef struct Interval
+typedef struct Bounds
 {
 	double low;
 	double high;
-} Interval;
+} Bounds;
 
 extern DrawSummary summarize_draws(Draws draws);
 
@@ -53,6 +53,6 @@ extern const char *describe_convergence(DrawSummary summary);
 extern double sorted_quantile(const double *sorted, size_t count, double chance);
 
 /* With equal tails.  NAN if a value is not finite, or if there are none. */
-extern Interval central_interval(const double *values, size_t count, double confidence);
+extern Bounds central_interval(const double *values, size_t count, double confidence);
 
 #endif

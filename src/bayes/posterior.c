@@ -22,8 +22,8 @@ void
 posterior_add(Table *posterior, const PosteriorRow *row, double confidence)
 {
 	DrawSummary summary = row->summary;
-	Interval interval = central_interval(row->draws, row->draw_count, confidence);
-	Interval prior = row->prior ? *row->prior : (Interval){NAN, NAN};
+	Bounds interval = central_interval(row->draws, row->draw_count, confidence);
+	Bounds prior = row->prior ? *row->prior : (Bounds){NAN, NAN};
 
 	TABLE_ADD(posterior, {.text = row->part},
 			  {.integer = row->component > 0 ? row->component : NO_INTEGER}, {.text = row->term},

@@ -19,8 +19,8 @@ typedef struct PosteriorRow
 	DrawSummary summary; /* of all draws; an importance sampler has an ESS but no R-hat */
 	const double *draws; /* of equal weight, and perhaps thinned; they give the interval */
 	size_t draw_count;
-	const Interval *prior; /* the prior's interval, or NULL */
-	bool converged;        /* the fit as a whole */
+	const Bounds *prior; /* the prior's interval, or NULL */
+	bool converged;      /* the fit as a whole */
 } PosteriorRow;
 
 extern Table *posterior_new(void);

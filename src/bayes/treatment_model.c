@@ -65,7 +65,7 @@ typedef struct Reading
 {
 	const Cell *cells;
 	bool is_effect;
-	Interval interval;
+	Bounds interval;
 	double statistic; /* only where it is taken to be normal */
 	double p_value;
 } Reading;
