@@ -62,7 +62,7 @@ match_columns(TupleDesc description, const Table *table)
 	return shape;
 }
 
-static Datum
+Datum
 text_array_datum(TextList list)
 {
 	Datum *items = NEW_ARRAY(Datum, list.count);

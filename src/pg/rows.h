@@ -26,5 +26,6 @@ extern Datum return_nested_row(FunctionCallInfo fcinfo, const Table *table, cons
 
 /* The elements of a text[], in UTF-8.  A NULL element is NO_TEXT. */
 extern TextList text_list_from_array(Datum array);
+extern Datum text_array_datum(TextList list);
 
 #endif

@@ -116,7 +116,7 @@ test_stuck_chains(void)
 static void
 test_interval(void)
 {
-	Interval interval = central_interval((double[]){5, 1, 4, 2, 3}, 5, 0.75);
+	Bounds interval = central_interval((double[]){5, 1, 4, 2, 3}, 5, 0.75);
 
 	check(interval.low == 1.5 && interval.high == 4.5, "an interval interpolates between draws");
 }

@@ -1,0 +1,23 @@
+/*
+ * next_click.h
+ *		The chance that a user's next click converts, for each channel.
+ */
+#ifndef ATTRIB_BAYES_NEXT_CLICK_H
+#define ATTRIB_BAYES_NEXT_CLICK_H
+
+#include "bayes/journey_model.h"
+#include "bayes/score.h"
+
+typedef struct ClickScorer
+{
+	JourneyModel journeys;
+	DrawLanes draws;
+} ClickScorer;
+
+extern ClickScorer *click_scorer_create(const Model *model);
+
+/* channel, probability.  `events` come in any order, and are rearranged.  `next` lacks a channel.
+ */
+extern Table *next_click_table(const ClickScorer *scorer, Touch *events, size_t count, Touch next);
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * score.h
+ *		The chance that a row converts, with the coefficients integrated out.
+ *
+ * The chance at the mean coefficients is no substitute: for rare conversions it
+ * is often half as large.  Rows are coded by basis_code().
+ */
+#ifndef ATTRIB_BAYES_SCORE_H
+#define ATTRIB_BAYES_SCORE_H
+
+#include "bayes/profiles.h"
+
+/* Evenly spaced draws, side by side in groups of LANES. */
+typedef struct DrawLanes
+{
+	MixtureShape shape;
+	const Lanes *values; /* each group is laid out as a draw */
+} DrawLanes;
+
+extern DrawLanes draw_lanes(MixtureDraws draws);
+
+/* For a user of whom nothing is known. */
+extern double score_stranger(DrawLanes draws, const float *row);
+
+/* Fills `chances` for the rows that follow a user's `history`, which has its signs. */
+extern void score_history(DrawLanes draws, const float *rows, size_t history, size_t targets,
+						  double *chances);
+
+/*
+ * For a user with a profile, whose coefficients in each component are taken to be
+ * normal, with a part of the component's covariance.  `spread` is from mean_draw().
+ */
+extern double score_profile(MixtureDraws spread, const Profiles *profiles, size_t user,
+							const float *row);
+
+#endif
