@@ -95,6 +95,8 @@ number_for_people(double value, int digits)
 {
 	double size = fabs(value);
 
+	if (isnan(value))
+		return "NaN";
 	if (isinf(value))
 		return value > 0 ? "Infinity" : "-Infinity";
 	if (size >= 1e15 || (size < 1e-4 && size > 0))
