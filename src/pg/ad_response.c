@@ -54,6 +54,7 @@ fit(FunctionCallInfo fcinfo, const Source *source, bool keeps_model)
 
 	AdTable table = ad_table_create(source->input, columns);
 
+	ad_table_check_roles(&table);
 	return ad_response_fit(request, &table, source_collect_units(source, table.layout));
 }
 

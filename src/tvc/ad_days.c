@@ -36,6 +36,19 @@ exact_names(const Layout *layout, TextList names)
 	return (TextList){exact, names.count};
 }
 
+/* A control that is the sales, or an instrument that is the cost, would fit perfectly. */
+void
+ad_table_check_roles(const AdTable *table)
+{
+	for (size_t main = AD_COST; main <= AD_SALES; main++)
+		for (size_t other = main + 1; other < ad_input_count(table->columns); other++)
+			if (table->slots[other] == table->slots[main] &&
+				(other == AD_SALES || other >= AD_INPUTS))
+				FAIL(PROBLEM_BAD_ARGUMENT,
+					 formatted("column %s is named twice", quoted(table->columns->inputs[main])),
+					 .hint = "Sales, cost, controls and instruments must be different columns.");
+}
+
 AdTable
 ad_table_create(InputRow input, AdColumns *columns)
 {

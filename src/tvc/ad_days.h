@@ -18,6 +18,7 @@ typedef struct AdTable
 
 /* Finds the columns, and gives them their exact names. */
 extern AdTable ad_table_create(InputRow input, AdColumns *columns);
+extern void ad_table_check_roles(const AdTable *table);
 
 /* Raises an error if an amount is negative.  `ad` names it. */
 extern void check_ad_day(const AdTable *table, Text ad, const AdDay *day);

@@ -149,12 +149,16 @@ add_to_cells(PassTask *task, const Group *group, Span span)
 	return weight;
 }
 
-/* Half 0 is empty unless the candidate is split. */
+/* Half 0 is empty unless the candidate is split.  Rows of one time have no order, so stay together.
+ */
 static Span
 half_of(const Group *group, bool is_split, int half)
 {
 	size_t middle = is_split ? group->count / 2 : 0;
 
+	while (middle > 0 &&
+		   group->sources[middle - 1][TIME_COLUMN] == group->sources[middle][TIME_COLUMN])
+		middle--;
 	return half == 0 ? (Span){0, middle} : (Span){middle, group->count};
 }
 

@@ -8,13 +8,13 @@
 
 #define SETTLING_STEPS 50
 
-void
+/* A missing lag counts as no sales. */
+static void
 code_ad_day(const SalesModel *sales, const AdDay *day, double *x)
 {
 	set_zero(x, sales->surface.count);
 	for (size_t term = 0; term < sales->terms.count; term++)
-		if (term != TERM_LAG || !isnan(day->previous_sales))
-			x[term] = scaled(sales->scalings[term], ad_term_value(&sales->terms, term, day));
+		x[term] = scaled(sales->scalings[term], ad_term_value(&sales->terms, term, day));
 }
 
 bool

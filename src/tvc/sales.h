@@ -49,9 +49,6 @@ extern void put_sales_model(Model *model, Table *metrics, const AdTerms *terms, 
 extern SalesModel model_sales(const Model *model, const char *reader);
 extern Responses model_responses(const Model *model, const char *reader);
 
-/* Fills `x`, which has a place for each of the surface's curves.  A missing lag counts as 0. */
-extern void code_ad_day(const SalesModel *sales, const AdDay *day, double *x);
-
 /* Whether the effect of spending nothing is known. */
 extern bool knows_no_spend(const SalesModel *sales);
 
@@ -61,7 +58,10 @@ typedef struct Outlook
 	double carryover; /* the part of a relative change that is left the next day */
 } Outlook;
 
-/* Without the previous day's sales, this takes them to have been the same. */
+/*
+ * Without the previous day's sales, this takes them to have been the same.  `x` is
+ * scratch, with a place for each curve.
+ */
 extern Outlook sales_outlook(const SalesModel *sales, uint32_t ad, const AdDay *day, double *x);
 
 static inline double

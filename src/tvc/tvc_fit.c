@@ -266,6 +266,17 @@ panel_of(const TvcSetup *setup, Collection *collection, const Frame *frame, cons
 	return writer.panel;
 }
 
+/* Less the offsets. */
+static double
+mean_response(const TvcSetup *setup, const Frame *frame, const Design *design)
+{
+	double mean = frame->numbers[setup->formula->variables[0].slot].mean;
+
+	for (size_t i = 0; i < design->offset_count; i++)
+		mean -= frame->numbers[design->variables[design->offsets[i]].variable.slot].mean;
+	return mean;
+}
+
 Model *
 tvc_fit_rows(const TvcSetup *setup, Collection *collection)
 {
@@ -275,9 +286,8 @@ tvc_fit_rows(const TvcSetup *setup, Collection *collection)
 	CurvePlan plan = plan_of(setup, design);
 	const Panel *panel = panel_of(setup, collection, frame, design, plan.equation);
 
-	if (design->has_intercept && !options->unit_effects &&
-		plan.equation->family == CURVE_GAUSSIAN && design->offset_count == 0)
-		plan.equation->shift = frame->numbers[setup->formula->variables[0].slot].mean;
+	if (design->has_intercept && !options->unit_effects && plan.equation->family == CURVE_GAUSSIAN)
+		plan.equation->shift = mean_response(setup, frame, design);
 	plan_prepare(&plan, &panel->timeline);
 
 	const Estimate *estimate = plan_estimate(&plan, panel, "fitting");
