@@ -4,6 +4,36 @@
  */
 #include "design/block.h"
 
+typedef int64_t QuadBits __attribute__((vector_size(sizeof(Quad)), aligned(4), may_alias));
+
+/* Four dense columns that lie side by side in a packed row, as plain numbers usually do. */
+typedef struct QuadCopy
+{
+	bool is_possible;
+	size_t offset;
+	QuadBits mask; /* 0 for the intercept and for padding */
+	Quad centres;
+} QuadCopy;
+
+static void
+plan_copy(const Design *design, const DesignTerm *term, size_t lane, QuadCopy *copy)
+{
+	bool is_first = (copy->mask[0] | copy->mask[1] | copy->mask[2]) == 0;
+
+	copy->centres[lane] = term->term.count == 0 ? -1 : term->centre;
+	copy->is_possible = lane == 0 || copy->is_possible;
+	if (term->term.count > 0)
+	{
+		size_t offset = design->variables[term->term.variables[0]].offset - lane * sizeof(double);
+
+		copy->is_possible &= term->term.count == 1 && (is_first || offset == copy->offset);
+		copy->offset = offset;
+		copy->mask[lane] = -1;
+	}
+	copy->is_possible &=
+		copy->offset < design->row_size && copy->offset + sizeof(Quad) <= design->row_size;
+}
+
 Block *
 block_create(const Design *design, size_t capacity)
 {
@@ -12,17 +42,21 @@ block_create(const Design *design, size_t capacity)
 	size_t entries = design->sparse_count * capacity;
 
 	*block = (Block){.design = design,
-					 .dense = NEW_ZEROS(double, stride *capacity),
+					 .dense = aligned_zeros(stride * capacity),
 					 .stride = stride,
 					 .dense_columns = NEW_ARRAY(size_t, design->dense_count),
+					 .copies = NEW_ZEROS(QuadCopy, stride / QUAD),
 					 .columns = NEW_ARRAY(uint32_t, entries),
 					 .values = NEW_ARRAY(double, entries),
 					 .capacity = capacity,
 					 .offsets = NEW_ZEROS(double, capacity),
-					 .scratch = NEW_ZEROS(double, stride)};
+					 .scratch = aligned_zeros(stride)};
 	for (size_t i = 0, j = 0; i < design->term_count; i++)
 		if (!design->terms[i].is_sparse)
+		{
+			plan_copy(design, &design->terms[i], j % QUAD, &block->copies[j / QUAD]);
 			block->dense_columns[j++] = design->terms[i].first;
+		}
 	return block;
 }
 
@@ -57,6 +91,22 @@ load_numbers(const Block *block, const DesignTerm *term, double *restrict out, s
 	}
 }
 
+static ALWAYS_INLINE void
+load_dense(const Block *block, const DesignTerm *term, size_t place)
+{
+	QuadCopy copy = block->copies[place / QUAD];
+	size_t row_size = block->design->row_size;
+	size_t stride = block->stride;
+	const char *from = block->rows + (copy.is_possible ? copy.offset : 0);
+	double *to = block->dense + place;
+
+	if (!copy.is_possible)
+		load_numbers(block, term, to, stride);
+	else if (place % QUAD == 0)
+		for (size_t i = block->count; i > 0; i--, from += row_size, to += stride)
+			QUAD_AT(to) = (Quad) (*(const QuadBits *) from & copy.mask) - copy.centres;
+}
+
 /* The usual sparse term, in one loop. */
 static ALWAYS_INLINE void
 load_factor(const Block *block, const DesignTerm *term, uint32_t *restrict columns,
@@ -66,13 +116,15 @@ load_factor(const Block *block, const DesignTerm *term, uint32_t *restrict colum
 	const uint32_t *by_code = variable->levels.by_code;
 	const char *at = block->rows + variable->offset;
 	size_t row_size = block->design->row_size;
+	size_t count = block->count;
 	uint32_t skipped = term->first_levels[0];
 	uint32_t before = (uint32_t) term->first - skipped;
 
-	for (size_t i = 0; i < block->count; i++)
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++)
 		columns[i] = by_code[*(const uint32_t *) (at + i * row_size)];
 #pragma omp simd
-	for (size_t i = 0; i < block->count; i++)
+	for (size_t i = 0; i < count; i++)
 	{
 		values[i] = columns[i] >= skipped;
 		columns[i] = before + GREATER(columns[i], skipped);
@@ -111,7 +163,7 @@ VECTORIZED void
 block_load(Block *block, const char *rows, size_t count)
 {
 	const Design *design = block->design;
-	double *dense = block->dense;
+	size_t place = 0;
 	size_t entry = 0;
 
 	block->rows = rows;
@@ -119,7 +171,7 @@ block_load(Block *block, const char *rows, size_t count)
 	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
 	{
 		if (!term->is_sparse)
-			load_numbers(block, term, dense++, block->stride);
+			load_dense(block, term, place++);
 		else if (term->term.count == 1)
 			load_factor(block, term, block->columns + entry, block->values + entry);
 		else
@@ -139,16 +191,18 @@ VECTORIZED void
 block_times(const Block *block, const double *b, double *out)
 {
 	double *gathered = block->scratch;
+	const double *x = block->dense;
 	size_t stride = block->stride;
+	size_t count = block->count;
 
 	for (size_t j = 0; j < block->design->dense_count; j++)
 		gathered[j] = b[block->dense_columns[j]];
-	for (size_t i = 0; i < block->count; i++)
+	for (size_t i = 0; i < count; i++, x += stride)
 	{
 		Quad sum = {0};
 
 		for (size_t j = 0; j < stride; j += QUAD)
-			sum += QUAD_AT(block->dense + i * stride + j) * QUAD_AT(gathered + j);
+			sum += QUAD_AT(x + j) * QUAD_AT(gathered + j);
 		out[i] = (sum[0] + sum[2]) + (sum[1] + sum[3]);
 	}
 	for (size_t s = 0; s < block->design->sparse_count; s++)
@@ -156,7 +210,8 @@ block_times(const Block *block, const double *b, double *out)
 		const uint32_t *columns = block->columns + s * block->capacity;
 		const double *values = block->values + s * block->capacity;
 
-		for (size_t i = 0; i < block->count; i++)
+#pragma GCC unroll 4
+		for (size_t i = 0; i < count; i++)
 			out[i] += values[i] * b[columns[i]];
 	}
 }
@@ -191,9 +246,31 @@ block_add_transposed(const Block *block, const double *u, double *sums)
 		for (size_t lane = 0; lane < QUAD && j + lane < block->design->dense_count; lane++)
 			sums[block->dense_columns[j + lane]] += even[lane] + odd[lane];
 	}
+
+	const uint32_t *columns = block->columns;
+	const double *values = block->values;
+	size_t capacity = block->capacity;
+	size_t end = block->design->sparse_count * capacity;
+
+	/* Term after term would make each addition wait for the last to the same level. */
 	for (size_t i = 0; i < count; i++)
-		for (size_t s = 0, at = i; s < block->design->sparse_count; s++, at += block->capacity)
-			sums[block->columns[at]] += block->values[at] * u[i];
+	{
+		double factor = u[i];
+
+		for (size_t at = i; at < end; at += capacity)
+			sums[columns[at]] += values[at] * factor;
+	}
+}
+
+void
+block_add_row(const Block *block, size_t i, double factor, double *sums)
+{
+	const Design *design = block->design;
+
+	for (size_t j = 0; j < design->dense_count; j++)
+		sums[block->dense_columns[j]] += factor * block->dense[i * block->stride + j];
+	for (size_t s = 0, at = i; s < design->sparse_count; s++, at += block->capacity)
+		sums[block->columns[at]] += factor * block->values[at];
 }
 
 void

@@ -11,6 +11,14 @@
 
 #include "design/design.h"
 
+/* Kernels keep up to three Quads of a row in registers, and are compiled for each number. */
+#define MOST_QUADS 3
+#define FOR_EACH_QUAD(q, quads) _Pragma("GCC unroll 3") for (size_t q = 0; (q) < (quads); (q)++)
+#define WITH_QUADS(width, kernel, ...)                                                             \
+	((width) >= 3 * QUAD   ? kernel(__VA_ARGS__, 3)                                                \
+	 : (width) == 2 * QUAD ? kernel(__VA_ARGS__, 2)                                                \
+						   : kernel(__VA_ARGS__, 1))
+
 typedef struct Block
 {
 	const Design *design;
@@ -19,7 +27,8 @@ typedef struct Block
 
 	double *dense; /* row by row, padded with zeros to `stride`, a multiple of QUAD */
 	size_t stride;
-	size_t *dense_columns; /* where each belongs in the design */
+	size_t *dense_columns;   /* where each belongs in the design */
+	struct QuadCopy *copies; /* for each Quad of a row */
 
 	uint32_t *columns; /* entry s of row i is at s * capacity + i */
 	double *values;
@@ -41,6 +50,9 @@ extern void block_predict(const Block *block, const double *b, double *out);
 
 /* sums += X' u */
 extern void block_add_transposed(const Block *block, const double *u, double *sums);
+
+/* sums += factor times row i */
+extern void block_add_row(const Block *block, size_t i, double factor, double *sums);
 
 /* Writes the rows out in full, into the first rows of a matrix with all the design's columns. */
 extern void block_expand(const Block *block, Matrix out);

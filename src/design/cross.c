@@ -40,10 +40,10 @@ cross_create(const Block *x, size_t x_first, const Block *z, size_t z_first)
 					 z,
 					 x_first,
 					 z_first,
-					 NEW_ARRAY(double, z->stride * z->capacity),
-					 NEW_ZEROS(double, x->stride * z->stride),
-					 NEW_ZEROS(double, levels_length(x, z)),
-					 NEW_ZEROS(double, x == z ? 0 : levels_length(z, x)),
+					 aligned_zeros(z->stride * z->capacity),
+					 aligned_zeros(x->stride * z->stride),
+					 aligned_zeros(levels_length(x, z)),
+					 aligned_zeros(x == z ? 0 : levels_length(z, x)),
 					 NEW_ZEROS(double, x == z ? x->design->column_count : 0)};
 	return cross;
 }
@@ -79,9 +79,14 @@ add_dense(Cross *cross, const double *weights)
 	const Block *z = cross->z;
 	size_t stride = z->stride;
 
-	for (size_t i = 0; i < z->count; i++)
-		for (size_t j = i * stride; j < (i + 1) * stride; j += QUAD)
-			QUAD_AT(cross->weighted + j) = weights[i] * QUAD_AT(z->dense + j);
+	for (size_t j = 0; j < stride; j += QUAD)
+	{
+		const double *from = z->dense + j;
+		double *to = cross->weighted + j;
+
+		for (size_t i = 0, count = z->count; i < count; i++)
+			QUAD_AT(to + i * stride) = weights[i] * QUAD_AT(from + i * stride);
+	}
 	if (LESSER(x->stride, stride) > WIDEST_TILED)
 	{
 		for (size_t row = 0; row < x->stride; row += WIDEST_TILED)
@@ -109,7 +114,7 @@ add_dense(Cross *cross, const double *weights)
 
 static ALWAYS_INLINE void
 add_to_levels(const Block *sparse, const double *dense, size_t stride, const double *weights,
-			  double *levels)
+			  double *levels, size_t quads)
 {
 	size_t terms = sparse->design->sparse_count;
 	size_t capacity = sparse->capacity;
@@ -118,29 +123,30 @@ add_to_levels(const Block *sparse, const double *dense, size_t stride, const dou
 	const double *values = sparse->values;
 
 	for (size_t i = 0; i < count; i++, dense += stride)
+	{
+		Quad row[MOST_QUADS];
+
+		FOR_EACH_QUAD (q, quads)
+			row[q] = weights[i] * QUAD_AT(dense + q * QUAD);
 		for (size_t at = i; at < terms * capacity; at += capacity)
 		{
 			double *level = levels + columns[at] * stride;
-			double weight = weights[i] * values[at];
+			double value = values[at];
 
-#pragma GCC unroll 4
-			for (size_t j = 0; j < stride; j += QUAD)
-				QUAD_AT(level + j) += weight * QUAD_AT(dense + j);
+			FOR_EACH_QUAD (q, quads)
+				QUAD_AT(level + q * QUAD) += value * row[q];
 		}
+	}
 }
 
-/* The usual strides get loops of their own. */
 VECTORIZED static void
 add_sparse_by_dense(const Block *sparse, const Block *dense, const double *weights, double *levels)
 {
-	if (dense->stride == QUAD)
-		add_to_levels(sparse, dense->dense, QUAD, weights, levels);
-	else if (dense->stride == 2 * QUAD)
-		add_to_levels(sparse, dense->dense, 2 * QUAD, weights, levels);
-	else if (dense->stride == 3 * QUAD)
-		add_to_levels(sparse, dense->dense, 3 * QUAD, weights, levels);
-	else
-		add_to_levels(sparse, dense->dense, dense->stride, weights, levels);
+	size_t stride = dense->stride;
+
+	for (size_t first = 0; first < stride; first += MOST_QUADS * QUAD)
+		WITH_QUADS(stride - first, add_to_levels, sparse, dense->dense + first, stride, weights,
+				   levels + first);
 }
 
 /* One sparse term of a block, and where its design starts in the result. */
@@ -158,40 +164,82 @@ entries_of(const Block *block, size_t term, size_t first)
 					 block->values + term * block->capacity, first};
 }
 
-/* Fills only the rows of `a`, which lie outside the diagonal block. */
-static ALWAYS_INLINE void
-tabulate(Entries a, Entries b, const double *weights, size_t count, Symmetric out)
+/* A term outside the diagonal block, made ready to be tabulated with others in its own rows. */
+typedef struct Tabulator
 {
-	size_t size = out.shape.size;
-	double *corner = symmetric_row(out, a.first + a.columns[0]) + b.first;
-	ptrdiff_t first_row = a.columns[0];
+	double *rows[BLOCK_ROWS];
+	double weights[BLOCK_ROWS];
+} Tabulator;
 
+static ALWAYS_INLINE void
+tabulator_start(Tabulator *tabulator, Entries a, const double *weights, size_t count, Symmetric out)
+{
+	double *known = symmetric_row(out, a.first + a.columns[0]);
+	ptrdiff_t size = (ptrdiff_t) out.shape.size;
+	ptrdiff_t known_column = a.columns[0];
+
+#pragma omp simd
 	for (size_t i = 0; i < count; i++)
-		corner[(a.columns[i] - first_row) * (ptrdiff_t) size + b.columns[i]] +=
-			weights[i] * a.values[i] * b.values[i];
+	{
+		tabulator->rows[i] = known + (a.columns[i] - known_column) * size;
+		tabulator->weights[i] = weights[i] * a.values[i];
+	}
 }
 
+static ALWAYS_INLINE void
+tabulate(const Tabulator *tabulator, Entries b, size_t count)
+{
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++)
+		tabulator->rows[i][b.first + b.columns[i]] += tabulator->weights[i] * b.values[i];
+}
+
+/* Each pair of terms goes to the rows of x's term, unless those are in the diagonal block. */
 VECTORIZED static void
 add_sparse_by_sparse(Cross *cross, const double *weights, Symmetric out)
 {
 	const Block *x = cross->x;
 	const Block *z = cross->z;
+	Tabulator tabulator;
 
 	for (size_t s = 0; s < x->design->sparse_count; s++)
 	{
 		Entries a = entries_of(x, s, cross->x_first);
+		bool is_diagonal = in_diagonal_block(out.shape, a.first + a.columns[0]);
 
-		for (size_t i = 0; x == z && i < x->count; i++)
-			cross->squares[a.columns[i]] += weights[i] * a.values[i] * a.values[i];
 		for (size_t t = 0; t < (x == z ? s : z->design->sparse_count); t++)
 		{
 			Entries b = entries_of(z, t, cross->z_first);
 
-			if (in_diagonal_block(out.shape, a.first + a.columns[0]))
-				tabulate(b, a, weights, x->count, out);
-			else
-				tabulate(a, b, weights, x->count, out);
+			if (is_diagonal || t == 0)
+				tabulator_start(&tabulator, is_diagonal ? b : a, weights, x->count, out);
+			tabulate(&tabulator, is_diagonal ? a : b, x->count);
 		}
+	}
+}
+
+/* An indicator is its own square, so its product with the intercept will do. */
+static bool
+needs_squares(const Design *design, const DesignTerm *term)
+{
+	return term->has_numbers || !design->has_intercept;
+}
+
+static void
+add_squares(Cross *cross, const double *weights)
+{
+	const Design *design = cross->x->design;
+	size_t s = 0;
+
+	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
+	{
+		if (!term->is_sparse)
+			continue;
+
+		Entries a = entries_of(cross->x, s++, 0);
+
+		for (size_t i = 0; needs_squares(design, term) && i < cross->x->count; i++)
+			cross->squares[a.columns[i]] += weights[i] * a.values[i] * a.values[i];
 	}
 }
 
@@ -204,6 +252,8 @@ cross_add(Cross *cross, const double *weights, Symmetric out)
 	add_sparse_by_dense(cross->x, cross->z, weights, cross->x_levels);
 	if (cross->x != cross->z)
 		add_sparse_by_dense(cross->z, cross->x, weights, cross->z_levels);
+	else
+		add_squares(cross, weights);
 	add_sparse_by_sparse(cross, weights, out);
 }
 
@@ -249,7 +299,9 @@ finish_sparse(Cross *cross, Symmetric out)
 					   out);
 		for (size_t i = a->first; is_square && i < a->first + a->width; i++)
 		{
-			symmetric_add(out, cross->x_first + i, cross->x_first + i, cross->squares[i]);
+			symmetric_add(out, cross->x_first + i, cross->x_first + i,
+						  needs_squares(x, a) ? cross->squares[i]
+											  : cross->x_levels[i * cross->x->stride]);
 			cross->squares[i] = 0;
 		}
 		host_check_interrupts();
@@ -267,8 +319,8 @@ cross_finish(Cross *cross, Symmetric out)
 			symmetric_add(out, cross->x_first + x->dense_columns[i],
 						  cross->z_first + z->dense_columns[j], cross->dense[i * z->stride + j]);
 	set_zero(cross->dense, x->stride * z->stride);
+	finish_sparse(cross, out);
 	spread_levels(x, cross->x_first, z, cross->z_first, cross->x_levels, out);
 	if (x != z)
 		spread_levels(z, cross->z_first, x, cross->x_first, cross->z_levels, out);
-	finish_sparse(cross, out);
 }

@@ -4,15 +4,12 @@
  */
 #include "design/lanes.h"
 
-#define MOST_QUADS 3
-
-#define FOR_EACH_QUAD(q, quads) _Pragma("GCC unroll 3") for (size_t q = 0; (q) < (quads); (q)++)
-
 static ALWAYS_INLINE void
 predict_quads(const Block *shared, const double *b, size_t lanes, double *out, size_t quads)
 {
 	const Block block = *shared;
 	size_t dense_count = block.design->dense_count;
+	size_t row_size = block.design->row_size;
 	size_t end = block.design->sparse_count * block.capacity;
 
 	for (size_t i = 0; i < block.count; i++)
@@ -20,6 +17,9 @@ predict_quads(const Block *shared, const double *b, size_t lanes, double *out, s
 		const double *x = block.dense + i * block.stride;
 		Quad sums[MOST_QUADS];
 
+		/* The next block usually follows, and can arrive during this arithmetic. */
+		for (size_t at = 0; at < row_size; at += CACHE_LINE)
+			__builtin_prefetch(block.rows + (block.count + i) * row_size + at, 0, 2);
 		FOR_EACH_QUAD (q, quads)
 			sums[q] = block.offsets[i] + (Quad){0};
 		for (size_t j = 0; j < dense_count; j++)
@@ -37,14 +37,7 @@ VECTORIZED void
 lanes_predict(const Block *block, const double *b, size_t lanes, double *out)
 {
 	for (size_t first = 0; first < lanes; first += MOST_QUADS * QUAD)
-	{
-		if (lanes - first >= 3 * QUAD)
-			predict_quads(block, b + first, lanes, out + first, 3);
-		else if (lanes - first == 2 * QUAD)
-			predict_quads(block, b + first, lanes, out + first, 2);
-		else
-			predict_quads(block, b + first, lanes, out + first, 1);
-	}
+		WITH_QUADS(lanes - first, predict_quads, block, b + first, lanes, out + first);
 }
 
 /* Four dense columns, from `column` on. */
@@ -96,12 +89,5 @@ VECTORIZED void
 lanes_add_transposed(const Block *block, const double *u, size_t lanes, double *sums)
 {
 	for (size_t first = 0; first < lanes; first += MOST_QUADS * QUAD)
-	{
-		if (lanes - first >= 3 * QUAD)
-			add_quads(block, u + first, lanes, sums + first, 3);
-		else if (lanes - first == 2 * QUAD)
-			add_quads(block, u + first, lanes, sums + first, 2);
-		else
-			add_quads(block, u + first, lanes, sums + first, 1);
-	}
+		WITH_QUADS(lanes - first, add_quads, block, u + first, lanes, sums + first);
 }

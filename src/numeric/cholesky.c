@@ -127,7 +127,7 @@ cholesky_free(Cholesky *factor)
 	host_free(factor);
 }
 
-/* Leaves R - Y B' in place of L. */
+/* Leaves the lower triangle of R - Y B' in place of L. */
 static bool
 eliminate_diagonal(Cholesky *factor, Symmetric a, const bool *left_out)
 {
@@ -154,8 +154,15 @@ eliminate_diagonal(Cholesky *factor, Symmetric a, const bool *left_out)
 		if (left_out && left_out[whole_row_index(shape, r)])
 			to[r] = INFINITY;
 	}
-	if (shape.diagonal_count > 0)
-		matrix_multiply_transposed(-1, factor->scaled, factor->scaled, 1, factor->lower);
+	for (size_t r = 0; shape.diagonal_count > 0 && r < factor->lower.rows; r += 4 * PANEL)
+	{
+		size_t rows = LESSER(4 * PANEL, factor->lower.rows - r);
+
+		matrix_multiply_transposed(
+			-1, matrix_block(factor->scaled, r, 0, rows, shape.diagonal_count),
+			matrix_block(factor->scaled, 0, 0, r + rows, shape.diagonal_count), 1,
+			matrix_block(factor->lower, r, 0, rows, r + rows));
+	}
 	return true;
 }
 
@@ -297,23 +304,36 @@ mark_block(Matrix lower, Symmetric gram, const double *least_pivot, bool *depend
 	host_free(inverse.values);
 }
 
+/* The slow test of the block is needed only if it makes more earlier columns dependent. */
+static void
+mark_through_block(Cholesky *factor, Symmetric gram, const double *least_pivot, bool *dependent)
+{
+	Shape shape = gram.shape;
+	size_t before = shape.diagonal_first;
+	bool *given_block = NEW_ARRAY(bool, shape.size);
+	bool *without_block = NEW_ARRAY(bool, shape.size);
+
+	for (size_t j = 0; j < shape.size; j++)
+	{
+		dependent[j] |=
+			in_diagonal_block(shape, j) && !(gram.diagonal[j - before] > least_pivot[j]);
+		given_block[j] = dependent[j];
+		without_block[j] = dependent[j] || in_diagonal_block(shape, j);
+	}
+	mark_whole_rows(factor, gram, before, least_pivot, given_block);
+	mark_whole_rows(factor, gram, before, least_pivot, without_block);
+	memcpy(dependent, without_block, before * sizeof(bool));
+	if (memcmp(given_block, without_block, before * sizeof(bool)) != 0)
+		mark_block(matrix_block(factor->lower, 0, 0, before, before), gram, least_pivot, dependent);
+}
+
 void
 mark_dependent_columns(Symmetric gram, const double *least_pivot, bool *dependent)
 {
-	Shape shape = gram.shape;
-	Cholesky *factor = cholesky_create(shape);
+	Cholesky *factor = cholesky_create(gram.shape);
 
-	if (shape.diagonal_count > 0)
-	{
-		size_t before = shape.diagonal_first;
-		bool *without_block = NEW_ARRAY(bool, shape.size);
-
-		for (size_t j = 0; j < shape.size; j++)
-			without_block[j] = dependent[j] || in_diagonal_block(shape, j);
-		mark_whole_rows(factor, gram, before, least_pivot, without_block);
-		memcpy(dependent, without_block, before * sizeof(bool));
-		mark_block(matrix_block(factor->lower, 0, 0, before, before), gram, least_pivot, dependent);
-	}
-	mark_whole_rows(factor, gram, whole_row_count(shape), least_pivot, dependent);
+	if (gram.shape.diagonal_count > 0)
+		mark_through_block(factor, gram, least_pivot, dependent);
+	mark_whole_rows(factor, gram, whole_row_count(gram.shape), least_pivot, dependent);
 	cholesky_free(factor);
 }

@@ -31,6 +31,7 @@ extern double erfc(double) HAS_VECTOR_FORM;
 
 /* Four doubles that add and multiply side by side.  They may lie at any address. */
 #define QUAD 4
+#define CACHE_LINE 64
 typedef double Quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(4), may_alias));
 
 #define QUAD_AT(address) (*(Quad *) (address))
@@ -38,6 +39,15 @@ typedef double Quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(4
 /* A new array with the same items. */
 #define COPY_OF(items, count)                                                                      \
 	memcpy(host_alloc(count, sizeof *(items)), items, (count) * sizeof *(items))
+
+/* Zeros that start on a cache line, so that no Quad straddles two.  They cannot be freed. */
+static inline double *
+aligned_zeros(size_t count)
+{
+	char *memory = host_alloc_zeroed(count + CACHE_LINE / sizeof(double), sizeof(double));
+
+	return (double *) (memory + -(uintptr_t) memory % CACHE_LINE);
+}
 
 static inline size_t
 round_up(size_t count, size_t multiple)

@@ -40,7 +40,7 @@ decode_columns(Text bytes)
 }
 
 static void
-plan_layout(Collector *collector, Text columns, uint64_t identity)
+plan_layout(Collector *collector, Text columns, const AggregateCall *call)
 {
 	Arena *outer = arena_enter(collector->arena);
 
@@ -49,7 +49,8 @@ plan_layout(Collector *collector, Text columns, uint64_t identity)
 	Layout *layout = layout_create(decode_columns(collector->columns));
 
 	collector->plan(collector, layout);
-	layout_seal(layout, identity);
+	layout_seal(layout, call->identity);
+	layout->format->is_exported = call->is_partial;
 	collector->reader = record_reader_create(layout->fields.items, layout->fields.count);
 	collector->layout = layout;
 	arena_enter(outer);
@@ -62,7 +63,7 @@ start_collection(CollectState *state, Text columns)
 	Collector *collector = state->base.call->setup;
 
 	if (!collector->layout)
-		plan_layout(collector, columns, state->base.call->identity);
+		plan_layout(collector, columns, state->base.call);
 
 	Arena *outer = arena_enter(state->arena);
 

@@ -7,13 +7,17 @@
  */
 #include "regression/covariance.h"
 
+/* About the bytes of an entry in a dictionary. */
+#define KEY_COST 80
+
 typedef struct ClusterScan
 {
 	const Fit *fit;
 	Matrix meat; /* its lower triangle */
-	double *score;
-	size_t *used; /* the places where that is not zero */
-	double weight;
+	Dictionary *keys;
+	Writer scores; /* of each key, or of the one at hand */
+	size_t *used;  /* the places where a score is not zero */
+	double weight; /* of the key at hand */
 	double clusters;
 } ClusterScan;
 
@@ -67,28 +71,11 @@ fill_from_rows(const Fit *fit, Matrix meat)
 }
 
 static void
-add_to_cluster(const char *rows, size_t count, void *context)
+add_square(ClusterScan *scan, const double *score)
 {
-	ClusterScan *scan = context;
-	Pass *pass = scan->fit->pass;
-
-	pass_load(pass, rows, count);
-	pass_predict(pass, scan->fit->coefficients);
-	pass->regression->family->evaluate(pass->rows, INFORMATION_OBSERVED);
-	pass_add_gradient(pass, scan->score);
-	scan->weight += sum_of(pass->rows->w, count);
-}
-
-static void
-add_cluster(const char *rows, size_t count, void *context)
-{
-	ClusterScan *scan = context;
-	double *score = scan->score;
 	size_t used = 0;
 
-	scan->weight = 0;
-	visit_in_blocks(scan->fit->regression->frame->layout, rows, count, add_to_cluster, scan);
-	scan->clusters += scan->weight > 0;
+	scan->clusters++;
 	for (size_t j = 0; j < scan->meat.rows; j++)
 	{
 		scan->used[used] = j;
@@ -102,15 +89,85 @@ add_cluster(const char *rows, size_t count, void *context)
 		for (size_t b = 0; b <= a; b++)
 			row[scan->used[b]] += factor * score[scan->used[b]];
 	}
-	set_zero(score, scan->meat.rows);
+	host_check_interrupts();
 }
 
+static Pass *
+evaluate_rows(const Fit *fit, const char *rows, size_t count)
+{
+	pass_load(fit->pass, rows, count);
+	pass_predict(fit->pass, fit->coefficients);
+	fit->regression->family->evaluate(fit->pass->rows, INFORMATION_OBSERVED);
+	return fit->pass;
+}
+
+/* Gives up, by forgetting the keys, when their scores take too much memory. */
+static void
+add_to_own_clusters(const char *row, size_t count, void *context)
+{
+	ClusterScan *scan = context;
+	const StoreFormat *format = scan->fit->regression->frame->layout->format;
+	size_t size = scan->meat.rows * sizeof(double);
+
+	if (!scan->keys)
+		return;
+
+	const Pass *pass = evaluate_rows(scan->fit, row, count);
+
+	for (size_t i = 0; i < count; i++, row += format->row_size)
+	{
+		if (pass->rows->w[i] == 0)
+			continue;
+
+		size_t place = dictionary_code(scan->keys, (Text){row, format->key_size}) * size;
+
+		if (place == scan->scores.length)
+			memset(write_space(&scan->scores, size), 0, size);
+		for (size_t p = 0; p < pass->regression->family->predictor_count; p++)
+			block_add_row(pass->blocks[p], i, pass->rows->u[p][i],
+						  (double *) (scan->scores.bytes + place) + pass->firsts[p]);
+	}
+	if (scan->scores.length + scan->keys->count * KEY_COST > host_row_budget() / 8)
+		scan->keys = NULL;
+}
+
+static void
+add_to_cluster(const char *rows, size_t count, void *context)
+{
+	ClusterScan *scan = context;
+	const Pass *pass = evaluate_rows(scan->fit, rows, count);
+
+	pass_add_gradient(pass, (double *) scan->scores.bytes);
+	scan->weight += sum_of(pass->rows->w, count);
+}
+
+static void
+add_cluster(const char *rows, size_t count, void *context)
+{
+	ClusterScan *scan = context;
+	double *score = (double *) scan->scores.bytes;
+
+	scan->weight = 0;
+	set_zero(score, scan->meat.rows);
+	visit_in_blocks(scan->fit->regression->frame->layout, rows, count, add_to_cluster, scan);
+	if (scan->weight > 0)
+		add_square(scan, score);
+}
+
+/* Few clusters may be too large to gather, and many have too many scores to keep. */
 static double
 fill_from_clusters(const Fit *fit, Matrix meat)
 {
-	ClusterScan scan = {fit, meat, NEW_ZEROS(double, meat.rows), NEW_ARRAY(size_t, meat.rows)};
+	const Frame *frame = fit->regression->frame;
+	ClusterScan scan = {fit, meat, dictionary_create(), writer_create(),
+						NEW_ARRAY(size_t, meat.rows)};
 
-	store_scan_keys(fit->regression->frame->store, add_cluster, &scan);
+	frame_scan(frame, add_to_own_clusters, &scan);
+	for (size_t c = 0; scan.keys && c < scan.keys->count; c++)
+		add_square(&scan, (double *) scan.scores.bytes + c * meat.rows);
+	if (!scan.keys)
+		store_scan_keys(frame->store, add_cluster, &scan);
+	host_free(scan.scores.bytes);
 	if (scan.clusters < 2)
 		FAIL(PROBLEM_BAD_DATA, "clustered errors need at least two clusters",
 			 "Every row that is used is in the same one.",
@@ -155,7 +212,7 @@ covariance_of(const Fit *fit, ErrorKind kind)
 
 	if (kind == ERRORS_MODEL)
 	{
-		covariance.scale = is_linear ? -2 * fit->value / residual_df : 1;
+		covariance.scale = is_linear ? fabs(2 * fit->value) / residual_df : 1;
 		return covariance;
 	}
 	covariance.sandwich = matrix_of(NEW_ZEROS(double, size *size), size, size);

@@ -3,8 +3,9 @@
  *		Proximal Newton steps for all training sets, side by side in vector lanes.
  *
  * One pass over the rows gives every set its gradient.  Each lambda starts where
- * the last solutions point, so it needs one or two passes.  A set's Hessian costs
- * about as much as a pass, and is renewed only when the set has moved away from it.
+ * the last solutions point, so it needs one or two passes.  A set's Hessian is renewed
+ * only when the set has moved away from it.  Sets that are near set 0, as on large
+ * data, add theirs up from the folds' Hessians at that set's point.
  */
 #include "regression/descent.h"
 
@@ -12,9 +13,12 @@
 #include "numeric/quadratic.h"
 
 /* These are distances in the linear predictor. */
-#define PATH_TOLERANCE 1e-6
+#define PATH_TOLERANCE 8e-6
 #define FINAL_TOLERANCE 1e-13
 #define STALE_DISTANCE 0.05
+
+/* One level's coefficient counts this much toward that distance. */
+#define LEVEL_LENIENCE 0.1
 
 #define MOST_PASSES 200
 #define HISTORY 3
@@ -43,6 +47,8 @@ typedef struct Set
 	Cross *cross;
 	double *curved_at;
 	bool wants_curvature;
+	bool may_borrow; /* the Hessians at set 0's point */
+	bool borrows;
 
 	double *history[HISTORY]; /* solutions, the latest first */
 } Set;
@@ -56,7 +62,9 @@ struct Descent
 	size_t set_count;
 	size_t lanes;
 	size_t steps;
+	bool *is_level; /* by column */
 	double *penalties;
+	Symmetric of_fold; /* set 0's Hessian on the fold at hand */
 
 	/* In lanes. */
 	double *points;
@@ -75,7 +83,7 @@ add_curvatures(Descent *descent, const double *weights, const double *misses)
 	{
 		Set *set = &descent->sets[l];
 
-		if (!set->wants_curvature || descent->included[l] == 0)
+		if (!set->wants_curvature || set->borrows || descent->included[l] == 0)
 			continue;
 		for (size_t i = 0; i < descent->block->count; i++)
 		{
@@ -83,7 +91,7 @@ add_curvatures(Descent *descent, const double *weights, const double *misses)
 
 			curvatures[i] = fabs(weights[i]) * (misses ? miss * (1 - miss) : 1);
 		}
-		cross_add(set->cross, curvatures, set->quadratic.curvature);
+		cross_add(set->cross, curvatures, l == 0 ? descent->of_fold : set->quadratic.curvature);
 	}
 }
 
@@ -145,11 +153,79 @@ add_likelihoods(const Block *block, const double *weights, void *context)
 	lanes_add_transposed(block, misses, lanes, descent->gradients);
 }
 
+/* About the root mean square of the change in the linear predictor. */
+static double
+distance(const Descent *descent, const Set *set, const double *a, const double *b)
+{
+	double mean = 0, squares = 0;
+
+	for (size_t j = 0; j < descent->size; j++)
+		if (a[j] != b[j])
+		{
+			mean += set->means[j] * (a[j] - b[j]);
+			squares += set->scales[j] * (a[j] - b[j]) * set->scales[j] * (a[j] - b[j]);
+		}
+	return sqrt(mean * mean + squares);
+}
+
+/* How far the Hessian at `curved_at` is off, for the choice of when to renew it. */
+static double
+staleness(const Descent *descent, const Set *set, const double *curved_at)
+{
+	double most = 0;
+
+	for (size_t j = 0; j < descent->size; j++)
+		most = GREATER(most, descent->is_level[j] * fabs(set->point[j] - curved_at[j]));
+	return fmax(distance(descent, set, set->point, curved_at), LEVEL_LENIENCE * most);
+}
+
+/* A step is off as much as its Hessian, and that of a rare level follows its own coefficient. */
+static double
+step_error(const Descent *descent, const Set *set)
+{
+	double error = distance(descent, set, set->point, set->base) *
+				   fmin(distance(descent, set, set->point, set->curved_at), 1);
+
+	for (size_t j = 0; j < descent->size; j++)
+		if (descent->is_level[j] && set->point[j] != set->base[j])
+			error = fmax(error, set->scales[j] * fabs(set->point[j] - set->base[j]) *
+									fmin(fabs(set->point[j] - set->curved_at[j]), 1));
+	return error;
+}
+
+/* If one set borrows, then all that can do. */
+static void
+plan_borrowing(Descent *descent)
+{
+	Set *lender = descent->sets;
+
+	for (Set *set = lender + 1; set < lender + descent->set_count; set++)
+	{
+		set->borrows = set->may_borrow && staleness(descent, set, lender->point) < STALE_DISTANCE;
+		lender->wants_curvature |= set->borrows && set->wants_curvature;
+	}
+	for (Set *set = lender + 1; set < lender + descent->set_count; set++)
+		set->wants_curvature |= set->borrows && lender->wants_curvature;
+}
+
+static void
+lend_curvature(Descent *descent)
+{
+	size_t length = shape_length(descent->of_fold.shape);
+
+	cross_finish(descent->sets->cross, descent->of_fold);
+	for (size_t l = 0; l < descent->set_count; l++)
+		if ((l == 0 || descent->sets[l].borrows) && descent->included[l] > 0)
+			add_scaled(descent->sets[l].quadratic.curvature.rows, 1, descent->of_fold.rows, length);
+	set_zero(descent->of_fold.rows, length);
+}
+
 static void
 run_pass(Descent *descent, FoldVisitor visit)
 {
 	size_t lanes = descent->lanes;
 
+	plan_borrowing(descent);
 	set_zero(descent->gradients, descent->size * lanes);
 	set_zero(descent->values, lanes);
 	for (size_t l = 0; l < descent->set_count; l++)
@@ -166,6 +242,8 @@ run_pass(Descent *descent, FoldVisitor visit)
 		for (size_t l = 0; l < lanes; l++)
 			descent->included[l] = l != f + 1;
 		fold_scan(&descent->folds->items[f], descent->block, visit, descent);
+		if (descent->sets->wants_curvature)
+			lend_curvature(descent);
 	}
 	for (size_t l = 0; l < descent->set_count; l++)
 	{
@@ -176,8 +254,10 @@ run_pass(Descent *descent, FoldVisitor visit)
 			set->gradient[j] = descent->gradients[j * lanes + l];
 		if (!set->wants_curvature)
 			continue;
-		cross_finish(set->cross, set->quadratic.curvature);
-		memcpy(set->curved_at, set->point, descent->size * sizeof(double));
+		if (l > 0 && !set->borrows)
+			cross_finish(set->cross, set->quadratic.curvature);
+		memcpy(set->curved_at, set->borrows ? descent->sets->point : set->point,
+			   descent->size * sizeof(double));
 		set->quadratic.is_factored = set->wants_curvature = false;
 	}
 }
@@ -200,34 +280,6 @@ objective_at(const Descent *descent, const Set *set, double lambda)
 	return (penalty > 0 ? lambda * penalty : 0) - set->value / set->n;
 }
 
-/* About the root mean square of the change in the linear predictor. */
-static double
-distance(const Descent *descent, const Set *set, const double *a, const double *b)
-{
-	double mean = 0, squares = 0;
-
-	for (size_t j = 0; j < descent->size; j++)
-		if (a[j] != b[j])
-		{
-			mean += set->means[j] * (a[j] - b[j]);
-			squares += set->scales[j] * (a[j] - b[j]) * set->scales[j] * (a[j] - b[j]);
-		}
-	return sqrt(mean * mean + squares);
-}
-
-/* How far the Hessian may be off.  That of a rare level follows the level's own coefficient. */
-static double
-staleness(const Descent *descent, const Set *set)
-{
-	const Design *design = descent->folds->design;
-	double most = distance(descent, set, set->point, set->curved_at);
-
-	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
-		for (size_t j = term->first; !term->has_numbers && j < term->first + term->width; j++)
-			most = fmax(most, term->is_sparse * fabs(set->point[j] - set->curved_at[j]));
-	return most;
-}
-
 static void
 retreat(const Descent *descent, Set *set)
 {
@@ -237,6 +289,7 @@ retreat(const Descent *descent, Set *set)
 		set->base_objective = INFINITY;
 	set->is_guess = false;
 	set->wants_curvature = true;
+	set->may_borrow = false;
 }
 
 /* Takes the step that the last pass suggests, and leaves the value and gradient that it expects. */
@@ -265,9 +318,10 @@ advance(Descent *descent, Set *set, double lambda, double tolerance, int pass)
 	for (size_t j = 0; j < size; j++)
 		set->value += (before[j] + set->gradient[j]) / 2 * (set->point[j] - set->base[j]);
 
-	double stale = staleness(descent, set);
+	double stale = staleness(descent, set, set->curved_at);
 
-	set->is_done = distance(descent, set, set->point, set->base) * fmin(stale, 1) < tolerance;
+	set->is_done = step_error(descent, set) < tolerance;
+	set->may_borrow &= pass <= 1;
 	set->wants_curvature =
 		!set->is_done && (stale > STALE_DISTANCE || pass > 1 || tolerance < PATH_TOLERANCE);
 }
@@ -337,8 +391,8 @@ set_create(const Descent *descent, size_t index)
 	const Folds *folds = descent->folds;
 	size_t size = descent->size;
 	double weights[2] = {0};
-	Set set = {.means = NEW_ARRAY(double, size),
-			   .scales = NEW_ARRAY(double, size),
+	Set set = {.means = NEW_ZEROS(double, size),
+			   .scales = NEW_ZEROS(double, size),
 			   .point = NEW_ZEROS(double, size),
 			   .gradient = NEW_ARRAY(double, size),
 			   .base = NEW_ZEROS(double, size),
@@ -346,7 +400,8 @@ set_create(const Descent *descent, size_t index)
 			   .quadratic = quadratic_create(design_shape(folds->design)),
 			   .cross = cross_create(descent->block, 0, descent->block, 0),
 			   .curved_at = NEW_ARRAY(double, size),
-			   .wants_curvature = true};
+			   .wants_curvature = true,
+			   .may_borrow = true};
 
 	for (size_t f = 0; f < folds->count; f++)
 		add_scaled(weights, f + 1 != index, folds->items[f].weights, 2);
@@ -372,12 +427,17 @@ descent_create(Folds *folds)
 						 .sets = NEW_ARRAY(Set, count),
 						 .set_count = count,
 						 .lanes = lanes,
+						 .is_level = NEW_ARRAY(bool, size),
 						 .penalties = NEW_ARRAY(double, size),
-						 .points = NEW_ZEROS(double, size *lanes),
-						 .gradients = NEW_ARRAY(double, size *lanes),
+						 .points = aligned_zeros(size * lanes),
+						 .gradients = aligned_zeros(size * lanes),
 						 .values = NEW_ARRAY(double, lanes),
 						 .included = NEW_ARRAY(double, lanes),
-						 .by_row = NEW_ARRAY(double, GREATER(3 * folds->capacity * lanes, size))};
+						 .by_row = aligned_zeros(GREATER(3 * folds->capacity * lanes, size)),
+						 .of_fold = symmetric_zeros(design_shape(folds->design))};
+	for (size_t j = 0; j < size; j++)
+		descent->is_level[j] =
+			j >= folds->design->has_intercept && !design_term_of(folds->design, j)->has_numbers;
 	for (size_t l = 0; l < count; l++)
 		descent->sets[l] = set_create(descent, l);
 	run_pass(descent, add_moments);
@@ -428,8 +488,11 @@ descent_step(Descent *descent, double lambda)
 		guess(descent, set);
 		set->is_guess = true;
 		set->is_done = false;
-		set->wants_curvature = staleness(descent, set) > STALE_DISTANCE;
+		set->wants_curvature = staleness(descent, set, set->curved_at) > STALE_DISTANCE;
+		set->may_borrow = true;
 	}
+	descent->sets->wants_curvature |=
+		staleness(descent, descent->sets, descent->sets->curved_at) > STALE_DISTANCE / 5;
 	descent->steps++;
 	solve(descent, lambda, PATH_TOLERANCE);
 }

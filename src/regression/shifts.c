@@ -19,9 +19,11 @@
 typedef struct Factor
 {
 	const DesignTerm *term;
+	size_t entry;         /* of the term, in a block */
 	Coefficients without; /* the fit's, with this term's at zero */
 	size_t count;
 	double *points;
+	double *odds;         /* exp(-point), if the mean is logistic */
 	bool is_interpolated; /* else point i is level i's coefficient */
 	size_t lanes;         /* the count, rounded up */
 	double *means;        /* by point, summed over the rows */
@@ -35,7 +37,7 @@ struct Shifts
 	const Design *design;
 	Factor *factors; /* by term */
 	double *scratch;
-	size_t scratch_size;
+	size_t most_lanes;
 };
 
 Shifts *
@@ -44,7 +46,7 @@ shifts_create(const Fit *fit)
 	Shifts *shifts = NEW(Shifts);
 	const Design *design = fit->regression->designs[0];
 
-	*shifts = (Shifts){fit, design, NEW_ZEROS(Factor, design->term_count), NEW_ARRAY(double, 0)};
+	*shifts = (Shifts){fit, design, NEW_ZEROS(Factor, design->term_count)};
 	return shifts;
 }
 
@@ -105,6 +107,11 @@ choose_points(const Fit *fit, Factor *factor)
 
 		factor->points[i] = isnan(point) ? 0 : point;
 	}
+	if (fit->regression->family->mean != logit_family.mean || high - low > LARGEST_EXPONENT / 10.0)
+		return;
+	factor->odds = NEW_ARRAY(double, factor->lanes);
+	for (size_t i = 0; i < factor->lanes; i++)
+		factor->odds[i] = exp(-factor->points[i]);
 }
 
 void
@@ -115,15 +122,63 @@ shifts_include(Shifts *shifts, const DesignTerm *term)
 	size_t size = shifts->design->column_count;
 
 	factor->term = term;
+	for (const DesignTerm *earlier = shifts->design->terms; earlier < term; earlier++)
+		factor->entry += earlier->is_sparse;
 	factor->without = (Coefficients){copy_without(all.values, 1, size, term),
 									 copy_without(all.directions, all.direction_count, size, term),
 									 all.direction_count};
 	choose_points(shifts->fit, factor);
 	factor->means = NEW_ZEROS(double, factor->lanes);
 	factor->slopes = NEW_ZEROS(double, factor->lanes);
-	factor->gradients = NEW_ZEROS(double, size * factor->lanes);
-	RESERVE(shifts->scratch, shifts->scratch_size,
-			3 * factor->lanes * shifts->fit->pass->blocks[0]->capacity);
+	factor->gradients = aligned_zeros(size * factor->lanes);
+	if (factor->lanes > shifts->most_lanes)
+	{
+		shifts->most_lanes = factor->lanes;
+		shifts->scratch = aligned_zeros(3 * factor->lanes * shifts->fit->pass->blocks[0]->capacity);
+	}
+}
+
+/* The predictor without the factor. */
+static ALWAYS_INLINE void
+find_bases(const Shifts *shifts, const Factor *factor, const Pass *pass, size_t count,
+		   double *bases)
+{
+	const Block *block = pass->blocks[0];
+	const double *coefficients = shifts->fit->coefficients.values;
+	size_t at = factor->entry * block->capacity;
+
+	if (factor->without.direction_count > 0)
+	{
+		coefficients_predict(factor->without, block, bases);
+		return;
+	}
+	for (size_t i = 0; i < count; i++, at++)
+		bases[i] = pass->rows->eta[0][i] - block->values[at] * coefficients[block->columns[at]];
+}
+
+/* exp(-base - point) is a product, so a row needs one exponential for all points. */
+static ALWAYS_INLINE void
+find_logistic_means(const Factor *factor, double *bases, size_t count, double *means,
+					double *slopes)
+{
+	size_t lanes = factor->lanes;
+
+#pragma omp simd
+	for (size_t i = 0; i < count; i++)
+		bases[i] = exp(-LESSER(GREATER(bases[i], -LARGEST_EXPONENT), LARGEST_EXPONENT));
+	for (size_t q = 0; q < lanes; q += QUAD)
+	{
+		Quad of_points = QUAD_AT(factor->odds + q);
+
+		for (size_t i = 0; i < count; i++)
+		{
+			Quad against = bases[i] * of_points;
+			Quad mean = 1 / (1 + against);
+
+			QUAD_AT(means + i * lanes + q) = mean;
+			QUAD_AT(slopes + i * lanes + q) = against * mean * mean;
+		}
+	}
 }
 
 VECTORIZED static void
@@ -133,13 +188,18 @@ add_factor(const Shifts *shifts, const Factor *factor, const Pass *pass)
 	size_t count = pass->rows->count;
 	size_t lanes = factor->lanes;
 	double *eta = shifts->scratch, *means = eta + count * lanes, *slopes = means + count * lanes;
-	double base[BLOCK_ROWS];
+	double bases[BLOCK_ROWS];
 
-	coefficients_predict(factor->without, pass->blocks[0], base);
-	for (size_t q = 0; q < lanes; q += QUAD)
-		for (size_t i = 0; i < count; i++)
-			QUAD_AT(eta + i * lanes + q) = base[i] + QUAD_AT(factor->points + q);
-	pass->regression->family->mean(eta, count * lanes, means, slopes);
+	find_bases(shifts, factor, pass, count, bases);
+	if (factor->odds)
+		find_logistic_means(factor, bases, count, means, slopes);
+	else
+	{
+		for (size_t q = 0; q < lanes; q += QUAD)
+			for (size_t i = 0; i < count; i++)
+				QUAD_AT(eta + i * lanes + q) = bases[i] + QUAD_AT(factor->points + q);
+		pass->regression->family->mean(eta, count * lanes, means, slopes);
+	}
 	for (size_t q = 0; q < lanes; q += QUAD)
 	{
 		Quad mean = {0};

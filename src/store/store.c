@@ -329,6 +329,16 @@ store_make_room(Store *store, size_t size)
 		if (store->format->is_exported && run_size >= LARGEST_INLINE_SIZE)
 			file_newest_run(store);
 	}
+	else if (open && store->format->is_exported && open->size == run_size &&
+			 run_size >= LARGEST_INLINE_SIZE)
+	{
+		/* They will leave through the file anyway. */
+		size_t count = open_row_count(store);
+		FilePlace place = host_file_end();
+
+		host_file_append(open->rows, count * store->format->row_size);
+		store_add_filed_run(store, place, count, NULL);
+	}
 	else
 	{
 		close_open_run(store);

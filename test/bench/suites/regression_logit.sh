@@ -21,6 +21,9 @@ show_seconds 'a scan of whole rows' "$scan"
 ours=$(seconds_of 'SELECT sum(attrib.predict((SELECT m FROM model), v)) FROM visits v')
 show_seconds 'predict, with the model from a subquery' "$ours"
 show_ratio 'against the scan' "$ours" "$scan" at_most 2
+# PostgreSQL plans no workers for this join, whatever it selects.
+scan=$(seconds_of 'SELECT count(v) FROM model, visits v')
+show_seconds 'a scan of whole rows, joined to the table of the model' "$scan"
 ours=$(seconds_of 'SELECT sum(attrib.predict(m, v)) FROM model, visits v')
 show_seconds 'predict, with the model from a join' "$ours"
 show_ratio 'against the scan' "$ours" "$scan" at_most 2
