@@ -65,7 +65,7 @@ BEGIN
     LOOP
         BEGIN
             CALL add_call(pair.reader || '_of_' || pair.value,
-                format('SELECT result.* FROM stored s, %s attrib.%I(s.%I %s %s) result WHERE s.name = ?',
+                format('SELECT result.* FROM stored s, %s attrib.%I(s.%I %s %s) result WHERE s.name = ? LIMIT 200',
                        CASE WHEN pair.takes_row THEN '(TABLE visits LIMIT 5) v,' END, pair.reader, pair.takes,
                        CASE WHEN pair.takes_row THEN ', v' END, pair.placeholders),
                 pair.arguments || to_jsonb(pair.value));

@@ -48,7 +48,7 @@ differences() {
         diff "$SERVER/expected" - | cut -c -300 | head -20 || true
 }
 
-start_server
+start_server client_min_messages=error
 run_sql --command 'CREATE EXTENSION pgtap' --file test/integration/samples.sql
 expect 'every function has a sample in test/integration/samples.sql' "$(sql --command 'TABLE uncalled')" ''
 expect 'and every call gives rows' "$(sql --command 'SELECT name FROM calls WHERE NOT EXISTS (SELECT lines_of(name))')" ''

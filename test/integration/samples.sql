@@ -1,6 +1,7 @@
 -- A sample of every kind of value, and a call of every function that is not a plain reader.
 -- calls.sql adds the plain readers by itself, and lists the functions that nothing calls.
 
+SET client_min_messages = error;
 \ir ../support.sql
 \ir calls.sql
 
@@ -17,9 +18,10 @@ SELECT ad, date '2026-01-01' + t AS day, x, device, cost, offer, treated,
        ln(1 / uniform(n, 6) - 1) < x - 1 + ad % 3 * 0.5 + treated::int AS clicked,
        1 / (1 + exp(1 - x - uniform(n, 7))) AS rate
 FROM generate_series(0, 2999) n,
-     LATERAL (SELECT n / 50 AS ad, n % 50 AS t, 2 * uniform(n, 1) - 1 AS x, 10 + 90 * uniform(n, 2) AS cost,
-                     (ARRAY['phone', 'tablet', 'desktop'])[1 + n % 3] AS device, 4 * uniform(n, 3) - 2 AS offer) inputs,
-     LATERAL (SELECT ln(1 / uniform(n, 4) - 1) < 1.5 * offer + 0.5 * x AS treated) choice;
+     LATERAL (SELECT n / 50 AS ad, n % 50 AS t, 2 * uniform(n, 1) - 1 AS x, 4 * uniform(n, 2) - 2 AS offer,
+                     (ARRAY['phone', 'tablet', 'desktop'])[1 + n % 3] AS device) inputs,
+     LATERAL (SELECT 30 + 10 * offer + 40 * uniform(n, 3) AS cost,
+                     ln(1 / uniform(n, 4) - 1) < 1.5 * offer + 0.5 * x AS treated) choices;
 
 ANALYZE events, visits;
 
@@ -30,6 +32,12 @@ CALL add_value('probit', $$ SELECT attrib.probit_agg('clicked ~ x + device', v) 
 CALL add_value('linear', $$ SELECT attrib.linear_agg('sales ~ log(cost) + device', v) FROM visits v $$);
 CALL add_value('beta', $$ SELECT attrib.beta_agg('rate ~ x + device | x', v) FROM visits v $$);
 CALL add_value('lasso', $$ SELECT attrib.lasso_agg('clicked ~ x + device + treated + cost', v) FROM visits v $$);
+CALL add_value('tvc', $$ SELECT attrib.tvc_model('public.visits', 'sales ~ log(cost)', 'day', 'ad') $$);
+CALL add_value('ad_response', $$
+    SELECT attrib.ad_response_model('public.visits', 'ad', 'day', 'sales', 'cost', options => '{"instruments": ["offer"]}') $$);
+CALL add_value('propensity', $$ SELECT attrib.propensity_agg('treated ~ x + offer', 'clicked ~ x', v) FROM visits v $$);
+CALL add_value('treatment', $$
+    SELECT attrib.treatment_model('public.visits', 'treated ~ x + offer', 'clicked ~ x + treated') $$, sampled => true);
 
 CALL add_call('session_agg', $$
     SELECT s.* FROM unnest((SELECT attrib.session_agg(at, ?::interval) FROM events WHERE user_id < ?)) s $$,
@@ -67,5 +75,16 @@ CALL add_call('score_agg', $$
     SELECT (score).auc, (score).log_loss, (score).brier FROM (
         SELECT attrib.score_agg(clicked, attrib.predict(model, v)) AS score FROM stored, visits v WHERE name = ?) s $$,
     '["logit"]');
+CALL add_call('curves_at', $$ SELECT r.* FROM stored, attrib.curves_at(model, ?::date[]) r WHERE name = ? $$,
+    '["{2026-01-10,2026-02-01}", "tvc"]');
+CALL add_call('allocate', $$ SELECT r.* FROM stored, attrib.allocate(model, ?) r WHERE name = ? $$, '[3000.5, "ad_response"]');
+CALL add_call('contribution', $$ SELECT r.* FROM stored, attrib.contribution(model, ?, ?) r WHERE name = ? $$,
+    '["(SELECT * FROM public.visits WHERE ad = 1)", 0.5, "ad_response"]');
+
+CALL add_call('fit_tvc', 'SELECT * FROM attrib.fit_tvc(?, ?, ?, knots => ?)', '["public.visits", "sales ~ cost", "day", 5]');
+CALL add_call('fit_ad_response', 'SELECT * FROM attrib.fit_ad_response(?, ?, ?, ?, ?)',
+    '["public.visits", "ad", "day", "sales", "cost"]');
+CALL add_call('fit_treatment', 'SELECT * FROM attrib.fit_treatment(?, ?, ?)',
+    '["public.visits", "treated ~ x + offer", "clicked ~ x + treated"]');
 
 CALL add_readers();
