@@ -101,12 +101,18 @@ BEGIN
 END $$;
 
 -- The calls whose rows now differ from their first ones, with the differences. This needs pgTAP.
-CREATE FUNCTION changed_calls(tolerance float8, pattern text DEFAULT '') RETURNS SETOF text LANGUAGE plpgsql AS $$
+-- It leaves fits to remake_values, and compares a test's statistic but not its p-value: far in
+-- the tail, that magnifies rounding a hundredfold.
+CREATE FUNCTION changed_calls(tolerance float8) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM no_plan();
     RETURN QUERY SELECT verdict
-    FROM calls, rows_agree(format('TABLE %I', 'call_' || name), format('TABLE %I', 'rows_' || name), name, tolerance) verdict
-    WHERE name ~ pattern AND verdict NOT LIKE 'ok%';
+    FROM calls,
+         LATERAL (SELECT 'SELECT ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum) || ' FROM %I' AS query
+                  FROM pg_attribute
+                  WHERE attrelid = ('rows_' || name)::regclass AND attnum > 0 AND attname <> 'p_value') columns,
+         rows_agree(format(columns.query, 'call_' || name), format(columns.query, 'rows_' || name), name, tolerance) verdict
+    WHERE name NOT LIKE 'fit\_%' AND verdict NOT LIKE 'ok%';
 END $$;
 
 -- Makes every value again. A sampler need only succeed, and keeps its first value.

@@ -18,11 +18,11 @@ emulate() {
 
 check() {
     expect "$1: every call gives the same rows" "$(emulate '' 'SELECT changed_calls(1e-6)')" ''
-    expect "$1: and so do values made there" "$(emulate 'CALL remake_values()' "SELECT changed_calls(1e-5, '_of_')")" ''
+    expect "$1: and so do values made there" "$(emulate 'CALL remake_values()' 'SELECT changed_calls(1e-5)')" ''
 }
 
 ulimit -c 0
-start_server jit=off
+start_server jit=off client_min_messages=error
 run_sql --command 'CREATE EXTENSION pgtap' --file test/integration/samples.sql
 as_server "$BIN/pg_ctl" stop --silent --pgdata "$SERVER/data"
 

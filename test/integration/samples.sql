@@ -37,7 +37,7 @@ CALL add_value('ad_response', $$
     SELECT attrib.ad_response_model('public.visits', 'ad', 'day', 'sales', 'cost', options => '{"instruments": ["offer"]}') $$);
 CALL add_value('propensity', $$ SELECT attrib.propensity_agg('treated ~ x + offer', 'clicked ~ x', v) FROM visits v $$);
 CALL add_value('treatment', $$
-    SELECT attrib.treatment_model('public.visits', 'treated ~ x + offer', 'clicked ~ x + treated') $$, sampled => true);
+    SELECT attrib.treatment_model('public.visits', 'treated ~ x + offer', 'clicked ~ x + treated') $$);
 
 CALL add_call('session_agg', $$
     SELECT s.* FROM unnest((SELECT attrib.session_agg(at, ?::interval) FROM events WHERE user_id < ?)) s $$,
