@@ -1,19 +1,21 @@
 -- A register of stored values and of calls on them, which the integration tests repeat elsewhere.
 
 -- Each value comes from the view make_NAME. A sampler's draws depend on the CPU's last bits.
-CREATE TABLE stored (name text PRIMARY KEY, sampled boolean, paths attrib.paths, model attrib.model);
+-- Most models can predict for the rows of the table visits.
+CREATE TABLE stored (name text PRIMARY KEY, sampled boolean, takes_visits boolean, paths attrib.paths, model attrib.model);
 
 -- Each call is a query with a ? for each argument. It is also the view call_NAME, and the rows that
 -- it first gave are the table rows_NAME.
 CREATE TABLE calls (name text PRIMARY KEY, query text, arguments jsonb);
 
-CREATE PROCEDURE add_value(name text, query text, sampled boolean DEFAULT false) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE add_value(name text, query text, sampled boolean = false, takes_visits boolean = true)
+LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('CREATE VIEW %I (value) AS %s', 'make_' || name, query);
-    EXECUTE format('INSERT INTO stored (name, sampled, %I) SELECT $1, $2, value FROM %I',
+    EXECUTE format('INSERT INTO stored (name, sampled, takes_visits, %I) SELECT $1, $2, $3, value FROM %I',
                    (SELECT typname FROM pg_attribute JOIN pg_type ON oid = atttypid
                     WHERE attrelid = ('make_' || name)::regclass), 'make_' || name)
-        USING name, sampled;
+        USING name, sampled, takes_visits;
 END $$;
 
 CREATE PROCEDURE add_call(name text, query text, arguments jsonb) LANGUAGE plpgsql AS $$
@@ -60,9 +62,10 @@ DECLARE
     pair record;
 BEGIN
     FOR pair IN
-        SELECT r.name AS reader, s.name AS value, takes, takes_row, d.*
+        SELECT r.name AS reader, s.name AS value, takes_visits, takes, takes_row, d.*
         FROM plain_readers r JOIN stored s ON (takes = 'paths') = (paths IS NOT NULL), defaults_of(oid) d
     LOOP
+        CONTINUE WHEN pair.takes_row AND NOT pair.takes_visits;
         BEGIN
             CALL add_call(pair.reader || '_of_' || pair.value,
                 format('SELECT result.* FROM stored s, %s attrib.%I(s.%I %s %s) result WHERE s.name = ? LIMIT 200',

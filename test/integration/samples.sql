@@ -38,6 +38,12 @@ CALL add_value('ad_response', $$
 CALL add_value('propensity', $$ SELECT attrib.propensity_agg('treated ~ x + offer', 'clicked ~ x', v) FROM visits v $$);
 CALL add_value('treatment', $$
     SELECT attrib.treatment_model('public.visits', 'treated ~ x + offer', 'clicked ~ x + treated') $$);
+CALL add_value('mixture', $$
+    SELECT attrib.mixture_model('(SELECT * FROM public.visits WHERE ad < 20)', 'clicked ~ x', 'ad', components => 1) $$,
+    sampled => true);
+CALL add_value('journey_fit', $$
+    SELECT attrib.journey_model('(SELECT * FROM public.events WHERE user_id < 100)', 'user_id', 'at', 'channel', 'converted',
+                                components => 1) $$, sampled => true, takes_visits => false);
 
 CALL add_call('session_agg', $$
     SELECT s.* FROM unnest((SELECT attrib.session_agg(at, ?::interval) FROM events WHERE user_id < ?)) s $$,
@@ -80,11 +86,21 @@ CALL add_call('curves_at', $$ SELECT r.* FROM stored, attrib.curves_at(model, ?:
 CALL add_call('allocate', $$ SELECT r.* FROM stored, attrib.allocate(model, ?) r WHERE name = ? $$, '[3000.5, "ad_response"]');
 CALL add_call('contribution', $$ SELECT r.* FROM stored, attrib.contribution(model, ?, ?) r WHERE name = ? $$,
     '["(SELECT * FROM public.visits WHERE ad = 1)", 0.5, "ad_response"]');
+CALL add_call('next_click', $$
+    SELECT r.* FROM stored, attrib.next_click(model, ?::date[], ?::text[], ?::boolean[], ?::date) r WHERE name = ? $$,
+    '["{2026-01-01,2026-01-02}", "{search,email}", "{f,f}", "2026-01-03", "journey_fit"]');
+CALL add_call('journey_covariates', $$
+    SELECT user_id, touch, at, channels, x_channel[1], tlcon FROM attrib.journey_covariates(?, ?, ?, ?, ?) $$,
+    '["(SELECT * FROM public.events WHERE user_id < 9)", "user_id", "at", "channel", "converted"]');
 
 CALL add_call('fit_tvc', 'SELECT * FROM attrib.fit_tvc(?, ?, ?, knots => ?)', '["public.visits", "sales ~ cost", "day", 5]');
 CALL add_call('fit_ad_response', 'SELECT * FROM attrib.fit_ad_response(?, ?, ?, ?, ?)',
     '["public.visits", "ad", "day", "sales", "cost"]');
 CALL add_call('fit_treatment', 'SELECT * FROM attrib.fit_treatment(?, ?, ?)',
     '["public.visits", "treated ~ x + offer", "clicked ~ x + treated"]');
+CALL add_call('fit_mixture', 'SELECT * FROM attrib.fit_mixture(?, ?, ?, components => ?)',
+    '["(SELECT * FROM public.visits WHERE ad < 20)", "clicked ~ x", "ad", 1]');
+CALL add_call('fit_journeys', 'SELECT * FROM attrib.fit_journeys(?, ?, ?, ?, ?, components => ?)',
+    '["(SELECT * FROM public.events WHERE user_id < 100)", "user_id", "at", "channel", "converted", 1]');
 
 CALL add_readers();
