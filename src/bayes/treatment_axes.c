@@ -15,7 +15,7 @@
 #define LARGEST_MISFIT 0.4
 #define END_DROP 12.0
 
-/* Of the draws come from a wide normal, so that no score is out of reach. */
+/* This share of the draws comes from a wide normal, so that no score is out of reach. */
 #define WIDE_SHARE 0.01
 
 struct Axis
@@ -107,25 +107,31 @@ draw_from_bins(const Axis *axis, Random *random)
 	return axis->low + (bin + random_uniform(random)) * axis->width;
 }
 
+static double
+wide_sd(const Axis *axis)
+{
+	return BINS * axis->width / 4;
+}
+
 double
-axis_draw(const Axis *axis, Random *random, double *log_density)
+axis_draw(const Axis *axis, Random *random)
 {
 	if (!axis)
-	{
-		double score = random_normal(random);
+		return random_normal(random);
+	return random_uniform(random) < WIDE_SHARE ? wide_sd(axis) * random_normal(random)
+											   : draw_from_bins(axis, random);
+}
 
-		*log_density -= score * score / 2 + LOG_SQRT_2PI;
-		return score;
-	}
+double
+axis_log_density(const Axis *axis, double score)
+{
+	if (!axis)
+		return -score * score / 2 - LOG_SQRT_2PI;
 
-	double sd = BINS * axis->width / 4;
-	double score = random_uniform(random) < WIDE_SHARE ? sd * random_normal(random)
-													   : draw_from_bins(axis, random);
-	double place = (score - axis->low) / axis->width;
+	double place = (score - axis->low) / axis->width, sd = wide_sd(axis);
 	double share =
 		place >= 0 && place < BINS ? axis->shares[(int) place + 1] - axis->shares[(int) place] : 0;
 
-	*log_density +=
-		log((1 - WIDE_SHARE) * share / axis->width + WIDE_SHARE * normal_density(score / sd) / sd);
-	return score;
+	return log((1 - WIDE_SHARE) * share / axis->width +
+			   WIDE_SHARE * normal_density(score / sd) / sd);
 }

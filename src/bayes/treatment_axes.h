@@ -19,7 +19,8 @@ typedef struct Axis Axis;
 extern size_t trace_skewed_axes(Crew crew, Assumptions assumptions, const Node *node,
 								const Axis **axes);
 
-/* A score, whose log density this adds.  A NULL axis is standard normal. */
-extern double axis_draw(const Axis *axis, Random *random, double *log_density);
+/* A NULL axis is standard normal. */
+extern double axis_draw(const Axis *axis, Random *random);
+extern double axis_log_density(const Axis *axis, double score);
 
 #endif

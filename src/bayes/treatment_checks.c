@@ -19,6 +19,10 @@
 
 #define FORM_ONLY "the effect is identified by functional form only"
 
+static const Problem no_instrument = {
+	"there is no instrument, so " FORM_ONLY,
+	"An instrument is a term of the treatment's formula that the outcome's terms do not include."};
+
 static bool
 needs_instruments(const TreatmentOptions *options)
 {
@@ -26,21 +30,19 @@ needs_instruments(const TreatmentOptions *options)
 }
 
 static _Noreturn void
-reject_instruments(const char *message, const char *detail)
+reject_instruments(Problem problem)
 {
-	FAIL(PROBLEM_BAD_DATA, formatted("%s, so " FORM_ONLY, message), detail,
-		 "If the treatment was randomised, or the covariates explain who got it, use "
-		 "propensity_agg. Otherwise add an instrument, fix theta, or set the option "
-		 "\"allow_weak_instrument\".");
+	problem.hint = "If the treatment was randomised, or the covariates explain who got it, use "
+				   "propensity_agg. Otherwise add an instrument, fix theta, or set the option "
+				   "\"allow_weak_instrument\".";
+	host_fail(PROBLEM_BAD_DATA, problem);
 }
 
 void
 require_instruments(const TreatmentDesign *design)
 {
 	if (design->instrument_count == 0 && needs_instruments(design->plan->options))
-		reject_instruments("there is no instrument",
-						   "An instrument is a term of the treatment's formula that the outcome's "
-						   "terms do not include.");
+		reject_instruments(no_instrument);
 }
 
 /* How far a change of one parameter moves the log-odds between the ends of its column. */
@@ -112,7 +114,7 @@ fit_without_selection(const TreatmentFit *fit)
 				(Problem){formatted("%s, so the prior sets the size of that coefficient",
 									describe_separation(fit->design, &rows->parameters[k])),
 						  "Some values of the term occur with only one value of the response.",
-						  "If those are rare levels, pool them."});
+						  "Pool rare levels, and look for extreme values."});
 		return peak;
 	}
 	posterior.assumptions.has_priors = false;
@@ -161,19 +163,19 @@ judge_instruments(const TreatmentFit *fit, Posterior posterior, const Node *peak
 	double shift = instrument_shift(posterior, peak->point);
 	bool is_faint = count == 0 || chi_square < LEAST_CHI_SQUARE * count;
 	bool is_weak = isnan(fit->options->theta) && (is_faint || shift < LEAST_SHIFT);
-	const char *detail =
-		count == 0
-			? "There is no instrument."
-			: formatted("Its chi-square is %.1f, and it moves the chance of treatment by %.3f. "
-						"A strong one reaches %g and %g.",
-						chi_square, shift, LEAST_CHI_SQUARE * count, LEAST_SHIFT);
+	Problem weakness = {
+		"the instrument is weak, so " FORM_ONLY,
+		formatted("Its chi-square is %.1f, and it moves the chance of treatment by %.3f. "
+				  "A strong one reaches %g and %g.",
+				  chi_square, shift, LEAST_CHI_SQUARE * count, LEAST_SHIFT),
+		"See in sensitivity() how the effect depends on the selection."};
 
+	if (count == 0)
+		weakness = (Problem){no_instrument.message, no_instrument.detail, weakness.hint};
 	if (is_faint && needs_instruments(fit->options))
-		reject_instruments("the instrument is weak", detail);
+		reject_instruments(weakness);
 	if (is_weak)
-		results_warn(fit->results,
-					 (Problem){"the instrument is weak, so " FORM_ONLY, detail,
-							   "See in sensitivity() how the effect depends on the selection."});
+		results_warn(fit->results, weakness);
 	metrics_add(fit->results->metrics, "instruments", count);
 	metrics_add(fit->results->metrics, "instrument_chi_square", chi_square);
 	metrics_add(fit->results->metrics, "instrument_shift", shift);

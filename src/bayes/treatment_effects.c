@@ -94,29 +94,26 @@ add_outcome(const TreatmentRows *rows, const Worlds *worlds, const Chances *chan
 	add_to_groups(rows, worlds, m0, m1, sums + OVERALL_EFFECTS);
 }
 
+/* For the block of rows from `first` on. */
 VECTORIZED static void
-sum_effects(const TreatmentRows *rows, const PointSweep *sweep, double *sums)
+add_block(const TreatmentRows *rows, const PointSweep *sweep, size_t first, double *sums)
 {
 	Worlds worlds;
 	Chances chances[2];
 
-	for (size_t first = 0; first < rows->row_count; first += COPULA_BLOCK)
+	load_worlds(rows, sweep, first, &worlds);
+	for (size_t k = 0; k < sweep->count; k++)
 	{
-		load_worlds(rows, sweep, first, &worlds);
-		for (size_t k = 0; k < sweep->count; k++)
+		for (int d = 0; d < 2; d++)
 		{
-			for (int d = 0; d < 2; d++)
-			{
-				Lanes(*eta)[SWEEP] = d ? worlds.treated : worlds.untreated;
-				Predictors predictors = {{worlds.untreated[0][k], eta[1][k], eta[2][k]},
-										 worlds.count};
+			Lanes(*eta)[SWEEP] = d ? worlds.treated : worlds.untreated;
+			Predictors predictors = {{worlds.untreated[0][k], eta[1][k], eta[2][k]}, worlds.count};
 
-				copula_chances(sweep->copulas[k], predictors, &chances[d]);
-			}
-			for (int outcome = 0; outcome < rows->equations - 1; outcome++)
-				add_outcome(rows, &worlds, chances, outcome,
-							sums + k * effect_count(rows) + outcome * effects_per_outcome(rows));
+			copula_chances(sweep->copulas[k], predictors, &chances[d]);
 		}
+		for (int outcome = 0; outcome < rows->equations - 1; outcome++)
+			add_outcome(rows, &worlds, chances, outcome,
+						sums + k * effect_count(rows) + outcome * effects_per_outcome(rows));
 	}
 }
 
@@ -147,6 +144,7 @@ void
 find_effects(Posterior posterior, Matrix points, double *effects)
 {
 	const TreatmentRows *rows = posterior.rows;
+	const PointSweep *sweeps = point_sweeps_create(posterior, points);
 	double *group_weights = NEW_ZEROS(double, rows->group_count);
 	double all = observed_weight(rows, -1), treated = observed_weight(rows, 0);
 
@@ -154,13 +152,9 @@ find_effects(Posterior posterior, Matrix points, double *effects)
 		for (size_t g = 0; g < rows->grouping_count; g++)
 			group_weights[rows->groups[i * rows->grouping_count + g]] += rows->weights[i];
 	set_zero(effects, points.rows * effect_count(rows));
-	for (size_t i = 0; i < points.rows; i += SWEEP)
-	{
-		PointSweep sweep = point_sweep_create(
-			posterior, matrix_block(points, i, 0, points.rows - i, points.columns));
-
-		sum_effects(rows, &sweep, effects + i * effect_count(rows));
-	}
+	for (size_t first = 0; first < rows->row_count; first += COPULA_BLOCK)
+		for (size_t i = 0; i < points.rows; i += SWEEP)
+			add_block(rows, &sweeps[i / SWEEP], first, effects + i * effect_count(rows));
 	for (int outcome = 0; outcome < rows->equations - 1; outcome++)
 	{
 		double observed = observed_weight(rows, outcome + 1);

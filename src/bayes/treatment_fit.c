@@ -56,21 +56,25 @@ draw_sample(const TreatmentFit *fit, Assumptions assumptions, NodeList peaks, co
 {
 	const TreatmentOptions *options = fit->options;
 	Table *metrics = fit->results->metrics;
-	size_t draws = (size_t) options->draws;
+	bool has_chains = options->method == METHOD_MALA;
+	size_t chains = has_chains ? (size_t) options->chains : 1;
+	size_t draws = options->draws ? (size_t) options->draws : has_chains ? CHAIN_DRAWS : GRID_DRAWS;
 
-	if (options->method == METHOD_MALA)
+	if (chains * draws > most_draws(fit->crew.rows))
+		FAIL(PROBLEM_PAST_LIMIT, "too many draws for a model of this size",
+			 formatted("It may have %zu in all.", most_draws(fit->crew.rows)),
+			 "Lower the option \"draws\".");
+	if (has_chains)
 	{
-		Sample sample =
-			sample_chains(fit->crew, assumptions, peaks.items[0], (size_t) options->chains,
-						  draws ? draws : CHAIN_DRAWS, (uint64_t) options->seed);
+		Sample sample = sample_chains(fit->crew, assumptions, peaks.items[0], chains, draws,
+									  (uint64_t) options->seed);
 
 		metrics_add(metrics, "acceptance", sample.acceptance);
 		return sample;
 	}
 
 	Grid grid = lay_grid(fit->crew, assumptions, peaks);
-	Sample sample = sample_grid(fit->crew, assumptions, grid, draws ? draws : GRID_DRAWS,
-								(uint64_t) options->seed);
+	Sample sample = sample_grid(fit->crew, assumptions, grid, draws, (uint64_t) options->seed);
 
 	metrics_add(metrics, "nodes", (double) grid.nodes.count);
 	metrics_add(metrics, "pareto_k", sample.quality.pareto_k);

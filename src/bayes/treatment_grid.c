@@ -192,20 +192,26 @@ rival_peaks(NodeList peaks, Assumptions assumptions)
 	return peaks.count;
 }
 
-/* Returns false if a walk from another peak already has this place, and is as high there. */
-static bool
-claim_place(Grid *grid, const Node *node)
+bool
+share_place(const Grid *grid, const Node *a, const Node *b)
 {
+	return fabs(phi_of(a) - phi_of(b)) <= grid->spacing / 2;
+}
+
+/* Returns false if the walk from another peak has already found this mode at this place. */
+static bool
+add_if_new(Grid *grid, const Node *node)
+{
+	size_t count = node->factor.rows;
+	double *scores = NEW_ARRAY(double, count);
+
 	for (size_t i = 0; i < grid->nodes.count; i++)
 	{
-		const Node **known = &grid->nodes.items[i];
-
-		if (fabs(phi_of(*known) - phi_of(node)) > grid->spacing / 2)
+		if (!share_place(grid, grid->nodes.items[i], node))
 			continue;
-		if (node->height < (*known)->height + 1)
+		node_scores(grid->nodes.items[i], node->point, scores);
+		if (dot(scores, scores, count) < 1)
 			return false;
-		*known = node;
-		return true;
 	}
 	node_list_add(&grid->nodes, node);
 	return true;
@@ -235,7 +241,7 @@ walk_from_peak(Crew crew, Assumptions assumptions, const Node *peak, double phi,
 			}
 			heights[way] = walker->node->height;
 			*top = fmax(*top, heights[way]);
-			if (!claim_place(grid, walker->node) || heights[way] < *top - NEGLIGIBLE_DROP)
+			if (!add_if_new(grid, walker->node) || heights[way] < *top - NEGLIGIBLE_DROP)
 				walker->phi = NAN;
 		}
 }

@@ -43,4 +43,7 @@ extern size_t rival_peaks(NodeList peaks, Assumptions assumptions);
 
 extern Grid lay_grid(Crew crew, Assumptions assumptions, NodeList peaks);
 
+/* With a delta, one phi can have two modes, in which the treatment's effect has opposite signs. */
+extern bool share_place(const Grid *grid, const Node *a, const Node *b);
+
 #endif

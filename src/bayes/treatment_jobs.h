@@ -14,7 +14,7 @@
 #define MOST_JOBS 16
 
 /* The most points in one job. */
-#define JOB_POINTS 32
+#define JOB_POINTS 64
 
 typedef enum JobKind
 {

@@ -19,7 +19,7 @@ typedef struct SlopeSums
 } SlopeSums;
 
 VECTORIZED void
-add_log_likelihoods(const TreatmentRows *rows, const PointSweep *sweeps, size_t sweep_count,
+add_log_likelihoods(const TreatmentRows *rows, const PointSweep *sweeps, size_t count,
 					double *values)
 {
 	Lanes eta[MOST_EQUATIONS][SWEEP], log_p;
@@ -32,7 +32,7 @@ add_log_likelihoods(const TreatmentRows *rows, const PointSweep *sweeps, size_t 
 			Stretch untreated = {stretch.rows, stretch.count, 0, rows->base_width};
 
 			host_check_interrupts();
-			for (size_t s = 0; s < sweep_count; s++)
+			for (size_t s = 0; s < count; s++)
 			{
 				for (int j = 0; j < cell_equations(cell); j++)
 					sweep_predictors(rows, j == 0 ? untreated : stretch, sweeps[s].coefficients[j],

@@ -15,8 +15,8 @@ slope_count(const TreatmentRows *rows)
 }
 
 /* Adds each point's to its value. */
-extern void add_log_likelihoods(const TreatmentRows *rows, const PointSweep *sweeps,
-								size_t sweep_count, double *values);
+extern void add_log_likelihoods(const TreatmentRows *rows, const PointSweep *sweeps, size_t count,
+								double *values);
 
 /* The sums have a gradient, and at order 2 the information, unless their value is not finite. */
 extern Sums likelihood_pass(const TreatmentRows *rows, Copula copula, const double *coefficients,

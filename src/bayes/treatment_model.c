@@ -199,6 +199,7 @@ read_sensitivity(const Model *model, const ReaderArguments *arguments)
 	return model_table(model, "sensitivity", sensitivity_columns, COUNT_OF(sensitivity_columns));
 }
 
+/* The names stand in the same columns here as in the kept table. */
 static Table *
 overall_effects(const Table *effects)
 {

@@ -217,3 +217,15 @@ node_point(Posterior posterior, const Node *node, double phi, double *scores)
 	add_scaled(scores, 1, node->point, count);
 	add_scaled(scores, phi - node->point[count - 1], node->slope, count);
 }
+
+void
+node_scores(const Node *node, const double *point, double *scores)
+{
+	size_t count = node->factor.rows;
+	double along = point[count - 1] - node->point[count - 1];
+
+	set_zero(scores, count);
+	for (size_t k = 0; k < count; k++)
+		add_scaled(scores, point[k] - node->point[k] - along * node->slope[k],
+				   matrix_row(node->factor, k), k + 1);
+}

@@ -57,4 +57,7 @@ extern Node *node_at_origin(const TreatmentRows *rows);
 /* Overwrites standard normal scores with the point that they give at this phi. */
 extern void node_point(Posterior posterior, const Node *node, double phi, double *scores);
 
+/* The reverse.  Those of phi and of what is not free are 0. */
+extern void node_scores(const Node *node, const double *point, double *scores);
+
 #endif

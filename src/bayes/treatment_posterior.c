@@ -151,43 +151,43 @@ add_log_prior(Posterior posterior, const double *point, int order, Sums *sums)
 	}
 }
 
-PointSweep
-point_sweep_create(Posterior posterior, Matrix points)
+const PointSweep *
+point_sweeps_create(Posterior posterior, Matrix points)
 {
 	const TreatmentRows *rows = posterior.rows;
 	double *coefficients = NEW_ARRAY(double, slope_count(rows));
-	PointSweep sweep = {LESSER(SWEEP, points.rows)};
+	PointSweep *sweeps = NEW_ZEROS(PointSweep, sweep_count(points.rows));
 
-	for (int j = 0; j < rows->equations; j++)
-		sweep.coefficients[j] = sweeps_create(rows->column_count);
-	for (size_t k = 0; k < sweep.count; k++)
+	for (size_t i = 0; i < points.rows; i++)
 	{
-		sweep.copulas[k] = copula_at(posterior, matrix_row(points, k));
-		find_coefficients(posterior, matrix_row(points, k), coefficients);
+		PointSweep *sweep = &sweeps[i / SWEEP];
+		size_t k = sweep->count++;
+
+		sweep->copulas[k] = copula_at(posterior, matrix_row(points, i));
+		find_coefficients(posterior, matrix_row(points, i), coefficients);
 		for (int j = 0; j < rows->equations; j++)
+		{
+			if (k == 0)
+				sweep->coefficients[j] = sweeps_create(rows->column_count);
 			for (size_t c = 0; c < rows->column_count; c++)
-				sweep.coefficients[j][c][k] = coefficients[j * rows->column_count + c];
+				sweep->coefficients[j][c][k] = coefficients[j * rows->column_count + c];
+		}
 	}
-	return sweep;
+	return sweeps;
 }
 
 void
 log_posteriors(Posterior posterior, Matrix points, double *values)
 {
-	size_t sweep_count = round_up(points.rows, SWEEP) / SWEEP;
-	PointSweep *sweeps = NEW_ARRAY(PointSweep, sweep_count);
-
 	for (size_t i = 0; i < points.rows; i++)
 	{
 		Sums prior = {0};
 
 		add_log_prior(posterior, matrix_row(points, i), 0, &prior);
 		values[i] = prior.value;
-		if (i % SWEEP == 0)
-			sweeps[i / SWEEP] = point_sweep_create(
-				posterior, matrix_block(points, i, 0, points.rows - i, points.columns));
 	}
-	add_log_likelihoods(posterior.rows, sweeps, sweep_count, values);
+	add_log_likelihoods(posterior.rows, point_sweeps_create(posterior, points),
+						sweep_count(points.rows), values);
 }
 
 /* Row k is the derivative of the coefficients, and lastly of theta, by parameter k. */

@@ -53,7 +53,14 @@ typedef struct PointSweep
 	Sweep *coefficients[MOST_EQUATIONS];
 } PointSweep;
 
-extern PointSweep point_sweep_create(Posterior posterior, Matrix points);
+static inline size_t
+sweep_count(size_t points)
+{
+	return round_up(points, SWEEP) / SWEEP;
+}
+
+/* sweep_count() of them. */
+extern const PointSweep *point_sweeps_create(Posterior posterior, Matrix points);
 
 /* For each row of `points`, up to a constant.  It is minus infinity at an impossible point. */
 extern void log_posteriors(Posterior posterior, Matrix points, double *values);

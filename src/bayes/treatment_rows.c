@@ -62,6 +62,25 @@ treatment_rows_open(Text bytes)
 }
 
 Stretch
+cell_stretch(const TreatmentRows *rows, CopulaCell cell, size_t first)
+{
+	size_t end = LESSER(first + COPULA_BLOCK, rows->cell_starts[cell + 1]);
+
+	/* A cell's rows are scattered, so the CPU cannot guess which come next. */
+	for (size_t i = first; i < end; i++)
+	{
+		size_t at = rows->pattern_rows[i] * rows->width;
+
+		for (size_t e = 0; e < rows->width; e += CACHE_LINE / sizeof(double))
+			__builtin_prefetch(rows->values + at + e);
+		__builtin_prefetch(rows->values + at + rows->width - 1);
+		__builtin_prefetch(rows->columns + at);
+	}
+	return (Stretch){rows->pattern_rows + first, end - first, 0,
+					 cell_shows(cell, 0) ? rows->width : rows->base_width};
+}
+
+Stretch
 row_stretch(const TreatmentRows *rows, size_t first, uint32_t *numbers)
 {
 	Stretch stretch = {numbers, LESSER(COPULA_BLOCK, rows->row_count - first), 0, rows->base_width};

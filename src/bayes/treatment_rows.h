@@ -110,12 +110,6 @@ extern Sweep *sweeps_create(size_t count);
 extern Stretch row_stretch(const TreatmentRows *rows, size_t first, uint32_t *numbers);
 
 /* The block of a cell's patterns from `first` on.  Untreated ones leave out what treatment adds. */
-static inline Stretch
-cell_stretch(const TreatmentRows *rows, CopulaCell cell, size_t first)
-{
-	return (Stretch){rows->pattern_rows + first,
-					 LESSER(COPULA_BLOCK, rows->cell_starts[cell + 1] - first), 0,
-					 cell_shows(cell, 0) ? rows->width : rows->base_width};
-}
+extern Stretch cell_stretch(const TreatmentRows *rows, CopulaCell cell, size_t first);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct Proposer
 	const Axis **axes; /* by parameter */
 	Random random;
 	double *log_weights; /* of its proposals */
+	double *scores;      /* scratch */
 } Proposer;
 
 static const Node *
@@ -48,7 +49,31 @@ node_chances(NodeList nodes)
 	return chances;
 }
 
-/* Fills the point at this quantile of the proposal's phi, and returns its log density. */
+/* Each node at the point's place could have proposed it. */
+static double
+log_proposal_density(const Proposer *proposer, const Node *chosen, const double *point)
+{
+	size_t phi = phi_index(proposer->posterior.rows);
+	double total = -INFINITY;
+
+	for (size_t i = 0; i < proposer->grid.nodes.count; i++)
+	{
+		const Node *node = proposer->grid.nodes.items[i];
+
+		if (!share_place(&proposer->grid, node, chosen))
+			continue;
+
+		double own = log(proposer->chances[i]) + node->value - node->height;
+
+		node_scores(node, point, proposer->scores);
+		for (size_t k = 0; k < phi; k++)
+			own += axis_log_density(proposer->axes[k], proposer->scores[k]);
+		total = fmax(total, own) + log1p(exp(-fabs(total - own)));
+	}
+	return total;
+}
+
+/* Fills the point at this quantile of the nodes, and returns its log density. */
 static double
 propose(Proposer *proposer, double quantile, double *point)
 {
@@ -59,13 +84,12 @@ propose(Proposer *proposer, double quantile, double *point)
 
 	const Node *node = proposer->grid.nodes.items[i];
 	double offset = (quantile / proposer->chances[i] - 0.5) * proposer->grid.spacing;
-	double log_density = log(proposer->chances[i]) + node->value - node->height;
 
+	point[phi] = 0;
 	for (size_t k = 0; k < phi; k++)
-		if (parameter_is_free(proposer->posterior, k))
-			point[k] = axis_draw(proposer->axes[k], &proposer->random, &log_density);
+		point[k] = axis_draw(proposer->axes[k], &proposer->random);
 	node_point(proposer->posterior, node, node->point[phi] + offset, point);
-	return log_density;
+	return log_proposal_density(proposer, node, point);
 }
 
 /* The effects depend most on phi, so each proposal takes its own stratum of that. */
@@ -100,7 +124,6 @@ grow_sample(Crew crew, Proposer *proposer, Sample *sample, size_t count)
 		matrix_of(host_resize(sample->points.values, count * width, sizeof(double)), count, width);
 	sample->weights = host_resize(sample->weights, count, sizeof(double));
 	proposer->log_weights = host_resize(proposer->log_weights, count, sizeof(double));
-	set_zero(matrix_row(sample->points, known), (count - known) * width);
 	progress_stage(known ? "drawing more" : "drawing", count - known);
 	draw(crew, proposer, matrix_block(sample->points, known, 0, count - known, width),
 		 proposer->log_weights + known);
@@ -110,10 +133,13 @@ grow_sample(Crew crew, Proposer *proposer, Sample *sample, size_t count)
 Sample
 sample_grid(Crew crew, Assumptions assumptions, Grid grid, size_t draws, uint64_t seed)
 {
-	Proposer proposer = {
-		{crew.rows, assumptions}, grid,
-		node_chances(grid.nodes), NEW_ZEROS(const Axis *, crew.rows->parameter_count),
-		random_stream(seed, 0),   NEW_ARRAY(double, 0)};
+	Proposer proposer = {{crew.rows, assumptions},
+						 grid,
+						 node_chances(grid.nodes),
+						 NEW_ZEROS(const Axis *, crew.rows->parameter_count),
+						 random_stream(seed, 0),
+						 NEW_ARRAY(double, 0),
+						 NEW_ARRAY(double, crew.rows->parameter_count)};
 	Sample sample = {points_create(crew.rows, 0), NEW_ARRAY(double, 0)};
 
 	grow_sample(crew, &proposer, &sample, draws);
@@ -126,9 +152,10 @@ sample_grid(Crew crew, Assumptions assumptions, Grid grid, size_t draws, uint64_
 		sample.points.rows = 0;
 		grow_sample(crew, &proposer, &sample, draws);
 	}
-	for (int doublings = 1; doublings <= MOST_DOUBLINGS && !weights_are_good(sample.quality);
-		 doublings++)
-		grow_sample(crew, &proposer, &sample, draws << doublings);
+	size_t most = LESSER(draws << MOST_DOUBLINGS, most_draws(crew.rows));
+
+	while (2 * sample.points.rows <= most && !weights_are_good(sample.quality))
+		grow_sample(crew, &proposer, &sample, 2 * sample.points.rows);
 	return sample;
 }
 

@@ -9,6 +9,13 @@
 #include "numeric/pareto.h"
 #include "numeric/random.h"
 
+/* So that a sample takes at most 240 MB. */
+static inline size_t
+most_draws(const TreatmentRows *rows)
+{
+	return 30000000 / rows->parameter_count;
+}
+
 typedef struct Sample
 {
 	Matrix points;

@@ -304,9 +304,10 @@ add_comparisons(const TreatmentFit *fit, const Frame *frame)
 		Estimates estimates = comparison_estimates(&comparison);
 
 		for (const Estimator *k = shown; k < shown + COUNT_OF(shown); k++)
-			results_add(fit->results,
-						effect_of(fit, outcome, *k == AIPW_ATT ? EFFECT_ATT : EFFECT_ATE,
-								  estimator_method(*k), NAN),
-						normal_summary(estimates.values[*k], estimates.errors[*k]));
+			if (!isnan(estimates.values[*k]))
+				results_add(fit->results,
+							effect_of(fit, outcome, *k == AIPW_ATT ? EFFECT_ATT : EFFECT_ATE,
+									  estimator_method(*k), NAN),
+							normal_summary(estimates.values[*k], estimates.errors[*k]));
 	}
 }

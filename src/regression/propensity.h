@@ -47,6 +47,7 @@ typedef enum Nuisance
 	NUISANCE_COUNT
 } Nuisance;
 
+/* The rows on which the arms are compared, and the regressions on them. */
 typedef struct Comparison
 {
 	const Frame *frame;

@@ -1,6 +1,6 @@
 /*
  * propensity_fits.c
- *		Fits the regressions of a comparison, and says why where the arms cannot be compared.
+ *		Fits the regressions of a comparison, or says why the arms cannot be compared.
  */
 #include "regression/propensity.h"
 
@@ -166,6 +166,26 @@ check_overlap(const Comparison *comparison, const Fit *fit)
 					 "Look for extreme values, " TRIM_HINT};
 }
 
+/* Each factor keeps its reference level, unless trimming took all of that. */
+static TextPairs
+surviving_references(const Frame *before, Collection *kept)
+{
+	const Layout *layout = before->layout;
+	const Frame *after = frame_create(kept, (TextPairs){0});
+	Text *columns = NEW_ARRAY(Text, layout->labels.count),
+		 *levels = NEW_ARRAY(Text, layout->labels.count);
+	size_t count = 0;
+
+	for (size_t j = 0; j < layout->labels.count; j++)
+		for (size_t k = 0; k < after->levels[j].count; k++)
+			if (after->levels[j].codes[k] == before->levels[j].codes[0])
+			{
+				columns[count] = layout->labels.items[j].variable.column;
+				levels[count++] = before->levels[j].names[0];
+			}
+	return (TextPairs){columns, levels, count};
+}
+
 /* Returns whether any row was left out. */
 static bool
 trim_rows(Comparison *comparison, const Fit *fit, double trim)
@@ -185,17 +205,16 @@ trim_rows(Comparison *comparison, const Fit *fit, double trim)
 			 formatted("No propensity lies between %g and %g.", trim, 1 - trim),
 			 "Make the option \"trim\" smaller.");
 	comparison->trimmed_weight += comparison->frame->weight;
-	comparison->frame = frame_create(screening.kept, (TextPairs){0});
+	comparison->frame =
+		frame_create(screening.kept, surviving_references(comparison->frame, screening.kept));
 	comparison->trimmed_weight -= comparison->frame->weight;
 	require_both_arms(comparison->frame, comparison->treatment);
 	return true;
 }
 
 static Problem
-check_size(double weight, const char *rows, size_t columns)
+too_few(const char *rows, double weight, size_t columns)
 {
-	if (weight > (double) columns)
-		return (Problem){0};
 	return (Problem){
 		formatted("too few %s for the model", rows),
 		formatted("There are %.15g, and its %zu coefficients need more.", weight, columns),
@@ -221,11 +240,11 @@ compare_selection(const Frame *frame, Variable treatment, const FormulaPart *ter
 			comparison.arm_weights[1] = round(comparison.arm_weights[1]);
 		comparison.arm_weights[0] = fit->totals.weight - comparison.arm_weights[1];
 		comparison.obstacle = check_overlap(&comparison, fit);
+
+		/* So few rows are separated by chance, and then no term is to blame. */
 		if (comparison.obstacle.message &&
 			comparison.frame->weight <= 2 * (double) design->column_count)
-			comparison.obstacle =
-				check_size(fmin(comparison.arm_weights[0], comparison.arm_weights[1]),
-						   "rows in one arm", design->column_count);
+			comparison.obstacle = too_few("rows", comparison.frame->weight, design->column_count);
 		if (trim == 0 || !fit->factor || trimmings == MOST_TRIMMINGS ||
 			(trimmings > 0 && !comparison.obstacle.message) || !trim_rows(&comparison, fit, trim))
 			return comparison;
@@ -296,13 +315,15 @@ fit_arm(Comparison *comparison, int treated, const Family *family)
 	for (size_t j = 0; j + 1 < design->column_count; j++)
 		columns += naive->standings[j] != STANDING_ALIASED;
 
-	Problem size = check_size(comparison->arm_weights[treated], rows, columns);
+	if (comparison->arm_weights[treated] <= (double) columns)
+		return too_few(rows, comparison->arm_weights[treated], columns);
+
 	Totals totals = regression_totals(pass_create(regression));
 
 	comparison->fits[treated] = NULL;
 	comparison->constants[treated] = totals.low;
-	if (size.message || totals.low == totals.high)
-		return size;
+	if (totals.low == totals.high)
+		return (Problem){0};
 	comparison->fits[treated] = regression_fit(regression);
 	return check_arm(comparison, comparison->fits[treated], rows);
 }

@@ -229,8 +229,9 @@ comparison_of(Collection *collection, const CausalFormulas *formulas,
 	if (comparison.obstacle.message)
 		host_fail(PROBLEM_BAD_DATA, comparison.obstacle);
 	if (comparison.trimmed_weight > 0)
-		NOTE(formatted("%.15g rows were left out by trimming, and the estimates are for the rest",
-					   comparison.trimmed_weight));
+		NOTE(formatted("%.15g %s left out by trimming, and the estimates are for the rest",
+					   comparison.trimmed_weight,
+					   comparison.trimmed_weight == 1 ? "row was" : "rows were"));
 	note_aliased(comparison.fits[NUISANCE_PROPENSITY],
 				 comparison.fits[NUISANCE_PROPENSITY]->pass->shape.size);
 	note_aliased(comparison.fits[NUISANCE_NAIVE],

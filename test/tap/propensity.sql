@@ -89,6 +89,14 @@ SELECT rows_agree(effects_of('(SELECT x, g, d, amount FROM users)', 'd ~ .', 'am
 
 CREATE TABLE alone AS SELECT method, effect, estimate, std_error
 FROM attrib.effects((SELECT attrib.propensity_agg('d ~ x + g', 'bought ~ x * g', u) FROM users u));
+SELECT rows_agree(effects_of('users', 'd ~ x', 'amount ~ x', '{"trim": 0.2, "cluster": "g"}'),
+                  effects_of($$ (SELECT u.* FROM users u, (SELECT attrib.logit_agg('d ~ x', u) FROM users u) m (model)
+                                 WHERE attrib.predict(model, u) BETWEEN 0.2 AND 0.8) $$,
+                             'd ~ x', 'amount ~ x', '{"cluster": "g"}'),
+                  'trimming is the same as filtering by the propensity', 1e-7);
+SELECT results_eq(format($$ SELECT level FROM attrib.balance((%s)) WHERE effect = 'ate' AND term = 'g' $$,
+                         call_on('users', 'd ~ x + g', 'amount ~ x', '{"trim": 0.2, "reference": {"g": "b"}}')),
+                  $$ VALUES ('a'), ('c') $$, 'and keeps the reference level');
 CALL use_workers(2);
 SELECT matches(plan_of(call_on('users', 'd ~ x', 'bought ~ x')), 'Partial Mode: "Partial"', 'it runs in parallel');
 SELECT rows_agree(effects_of('users', 'd ~ x + g', 'bought ~ x * g'), 'TABLE alone', 'with the same answer', 1e-7);

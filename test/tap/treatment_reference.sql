@@ -104,6 +104,12 @@ FROM attrib.fit_treatment('mails', 'mailed ~ recency + mens + womens + newbie',
                           'visit ~ mailed + recency + mens + womens + newbie', 'conversion', theta => 0)
 WHERE method = 'independent' AND effect = 'ate' AND outcome = 'conversion';
 
+SELECT matches(attrib.summary(model), 'functional form only.*two degrees of selection',
+               'forced to go without an instrument, it says that the answer is not to be trusted')
+FROM attrib.treatment_model('mails', 'mailed ~ recency + mens + womens + zip_code + newbie + channel',
+                            'visit ~ recency + mens + womens + zip_code + newbie + channel', 'conversion',
+                            options => '{"allow_weak_instrument": true}') model;
+
 \set pupil 'female + asian + hispan + black + motheduc + fatheduc + lfaminc'
 \set mother 'age + agefstm + black + educ + boy1st'
 
