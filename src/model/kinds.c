@@ -30,6 +30,12 @@ kind_named(Text name)
 		 .hint = "Upgrade attrib to the release that wrote the value.");
 }
 
+bool
+reader_applies(const TableReader *reader, const Model *model)
+{
+	return !reader->needs || model_has(model, reader->needs);
+}
+
 void
 model_reject_reader(const Model *model, const char *reader)
 {
@@ -37,7 +43,8 @@ model_reject_reader(const Model *model, const char *reader)
 	Writer others = writer_create();
 
 	for (const TableReader *other = kind->readers; other->name; other++)
-		write_string(&others, formatted("%s, ", other->name));
+		if (reader_applies(other, model))
+			write_string(&others, formatted("%s, ", other->name));
 	FAIL(PROBLEM_WRONG_TYPE, formatted("%s cannot read a model of kind \"%s\"", reader, kind->name),
 		 .hint = formatted("Its readers include %.*s%ssummary.", (int) others.length, others.bytes,
 						   kind->create_predictor ? "predict, " : ""));

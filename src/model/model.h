@@ -42,7 +42,11 @@ typedef struct TableReader
 {
 	const char *name;
 	Table *(*read)(const Model *model, const ReaderArguments *arguments);
+	const char *needs; /* an array that some models of the kind lack, or NULL */
 } TableReader;
+
+/* Whether the model has what the reader needs. */
+extern bool reader_applies(const TableReader *reader, const Model *model);
 
 /* A kind embeds this at the start of its own struct. */
 typedef struct Predictor Predictor;

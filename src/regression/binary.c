@@ -3,7 +3,7 @@
  *		The diagnostics of logit and probit models.
  */
 #include "numeric/distributions.h"
-#include "regression/ranking.h"
+#include "regression/profile.h"
 #include "regression/report.h"
 
 /* Below this share, le Cessie's variance is rounding noise, as in a saturated model. */
@@ -103,6 +103,7 @@ report_ranking(Report *report, const BinaryScan *scan)
 								  (size_t) report->study->options.hl_groups);
 	double df = ranking.group_count > 2 ? (double) ranking.group_count - 2 : NAN;
 
+	model_put_ranking(report->model, &ranking);
 	metrics_add(report->metrics, "auc", ranking.auc);
 	metrics_add(report->metrics, "hl_statistic", isnan(df) ? NAN : ranking.hosmer_lemeshow);
 	metrics_add(report->metrics, "hl_df", df);

@@ -106,10 +106,12 @@ typedef struct Diagnostics
 {
 	Table *overlap;
 	Table *balance;
+	Table *histogram;
 } Diagnostics;
 
 extern const Column overlap_columns[9];
 extern const Column balance_columns[6];
+extern const Column histogram_columns[4];
 
 extern Diagnostics comparison_diagnostics(const Comparison *comparison);
 

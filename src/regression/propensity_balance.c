@@ -6,6 +6,7 @@
 
 #define EXTREME_PROPENSITY 0.01
 #define LARGEST_BALANCED_GAP 0.1
+#define HISTOGRAM_BINS 40
 
 const Column overlap_columns[9] = {
 	{"effect", COLUMN_TEXT},        {"n", COLUMN_NUMBER},           {"n_treated", COLUMN_NUMBER},
@@ -15,6 +16,11 @@ const Column overlap_columns[9] = {
 const Column balance_columns[6] = {{"effect", COLUMN_TEXT},      {"term", COLUMN_TEXT},
 								   {"level", COLUMN_TEXT},       {"smd_before", COLUMN_NUMBER},
 								   {"smd_after", COLUMN_NUMBER}, {"balanced", COLUMN_BOOLEAN}};
+
+const Column histogram_columns[4] = {{"bin_start", COLUMN_NUMBER},
+									 {"bin_end", COLUMN_NUMBER},
+									 {"untreated", COLUMN_NUMBER},
+									 {"treated", COLUMN_NUMBER}};
 
 typedef enum Weighting
 {
@@ -40,6 +46,7 @@ typedef struct Survey
 	double lowest;
 	double highest;
 	double outside;
+	double histogram[HISTOGRAM_BINS + 1][2]; /* the last bin is for exactly 1 */
 } Survey;
 
 static ALWAYS_INLINE void
@@ -92,6 +99,7 @@ survey_rows(Pass *pass, void *context)
 	{
 		survey->lowest = LESSER(survey->lowest, e[i]);
 		survey->highest = GREATER(survey->highest, e[i]);
+		survey->histogram[(int) (e[i] * HISTOGRAM_BINS)][rows->y[i] > 0] += rows->w[i];
 		if (e[i] < EXTREME_PROPENSITY || e[i] > 1 - EXTREME_PROPENSITY)
 			survey->outside += rows->w[i];
 	}
@@ -165,12 +173,20 @@ comparison_diagnostics(const Comparison *comparison)
 	size_t columns = fit->pass->shape.size;
 	Survey survey = {.column_squares = {NEW_ZEROS(double, columns), NEW_ZEROS(double, columns)},
 					 .lowest = 1};
-	Diagnostics tables = {TABLE_NEW(overlap_columns), TABLE_NEW(balance_columns)};
+	Diagnostics tables = {TABLE_NEW(overlap_columns), TABLE_NEW(balance_columns),
+						  TABLE_NEW(histogram_columns)};
 
 	for (int k = 0; k < WEIGHTING_COUNT; k++)
 		survey.weightings[k].sums = NEW_ZEROS(double, columns);
 	pass_scan(fit->pass, fit->coefficients, survey_rows, &survey);
 	add_effect(&survey, fit, false, tables);
 	add_effect(&survey, fit, true, tables);
+	for (int d = 0; d < 2; d++)
+		survey.histogram[HISTOGRAM_BINS - 1][d] += survey.histogram[HISTOGRAM_BINS][d];
+	for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
+		TABLE_ADD(tables.histogram, {.number = (double) bin / HISTOGRAM_BINS},
+				  {.number = (bin + 1.0) / HISTOGRAM_BINS},
+				  {.number = survey.histogram[bin][0] / survey.weightings[PLAIN_UNTREATED].sums[0]},
+				  {.number = survey.histogram[bin][1] / survey.weightings[PLAIN_TREATED].sums[0]});
 	return tables;
 }

@@ -79,6 +79,12 @@ read_balance(const Model *model, const ReaderArguments *arguments)
 }
 
 static Table *
+read_histogram(const Model *model, const ReaderArguments *arguments)
+{
+	return model_table(model, "histogram", histogram_columns, COUNT_OF(histogram_columns));
+}
+
+static Table *
 read_metrics(const Model *model, const ReaderArguments *arguments)
 {
 	return model_metrics(model, "metrics");
@@ -146,14 +152,14 @@ check(const Model *model)
 
 	summarize(model, &unused);
 	read_balance(model, NULL);
+	read_histogram(model, NULL);
 	create_predictor(model, (PredictRequest){TEXT("link")});
 }
 
-static const TableReader readers[] = {{"effects", read_effects},
-									  {"overlap", read_overlap},
-									  {"balance", read_balance},
-									  {"metrics", read_metrics},
-									  {0}};
+static const TableReader readers[] = {
+	{"effects", read_effects}, {"overlap", read_overlap},
+	{"balance", read_balance}, {"propensity_histogram", read_histogram},
+	{"metrics", read_metrics}, {0}};
 
 static const ModelKind propensity_kind = {"propensity", check, readers, summarize,
 										  create_predictor};
@@ -259,6 +265,7 @@ propensity_model(Collection *collection, const CausalFormulas *formulas,
 	model_put_table(model, "effects", tabulate_estimates(&estimates));
 	model_put_table(model, "overlap", diagnostics.overlap);
 	model_put_table(model, "balance", diagnostics.balance);
+	model_put_table(model, "histogram", diagnostics.histogram);
 	model_put_table(model, "metrics", tabulate_metrics(&comparison, &estimates));
 	model_put_integer(model, "link", options->link);
 	model_put_design(model, "design", propensity->regression->designs[0]);

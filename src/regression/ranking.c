@@ -13,6 +13,7 @@
 #define STORES 32
 #define FEWEST_DEALT 24
 #define MOST_DEALINGS 4
+#define MOST_ROC_STEPS 100
 
 /* Forgives the rounding of weights that are shares of a count. */
 #define POSITION_SLACK 1e-6
@@ -21,9 +22,11 @@ typedef struct Walk
 {
 	const Family *family;
 	double weight;
-	size_t groups;   /* that were asked for */
-	size_t cut;      /* that ends the current group */
-	double next_cut; /* its position */
+	size_t groups;    /* that were asked for */
+	size_t cut;       /* that ends the current group */
+	double next_cut;  /* its position */
+	double roc_step;  /* the weight between two points of the curve */
+	double next_stop; /* the lesser of the next cut and the next such point */
 	Ranking ranking;
 
 	double score; /* of the current tie */
@@ -112,6 +115,19 @@ start_group(Walk *walk, double position)
 }
 
 static void
+stop_at(Walk *walk, double position)
+{
+	Ranking *ranking = &walk->ranking;
+
+	if (position >= walk->next_cut)
+		start_group(walk, position);
+	if (position >= (double) ranking->below_count * walk->roc_step &&
+		ranking->below_count < MOST_ROC_STEPS)
+		ranking->below[ranking->below_count++] = (Below){walk->successes, walk->failures};
+	walk->next_stop = fmin(walk->next_cut, (double) ranking->below_count * walk->roc_step);
+}
+
+static void
 walk_block(Walk *shared, const Scored *items, size_t count)
 {
 	double scores[BLOCK_ROWS], means[BLOCK_ROWS], slopes[BLOCK_ROWS];
@@ -131,10 +147,10 @@ walk_block(Walk *shared, const Scored *items, size_t count)
 		{
 			end_tie(&walk);
 			walk.score = scores[i];
-			if (UNLIKELY(walk.successes + walk.failures >= walk.next_cut))
+			if (UNLIKELY(walk.successes + walk.failures >= walk.next_stop))
 			{
 				*shared = walk;
-				start_group(shared, walk.successes + walk.failures);
+				stop_at(shared, walk.successes + walk.failures);
 				walk = *shared;
 			}
 		}
@@ -296,12 +312,16 @@ rank_scores(Store *store, const Family *family, double weight, size_t groups)
 				 .groups = groups,
 				 .next_cut = groups > 0 ? -INFINITY : INFINITY,
 				 .ranking.groups = NEW_ZEROS(CalibrationGroup, groups),
+				 .roc_step =
+					 weight / fmin(3 * sqrt((double) store_row_count(store)), MOST_ROC_STEPS),
+				 .ranking.below = NEW_ARRAY(Below, MOST_ROC_STEPS + 1),
 				 .score = NAN,
 				 .gathered = NEW_ARRAY(Scored, 2 * room)};
 
 	walk.spare = walk.gathered + room;
 	walk_store(&walk, store);
 	end_tie(&walk);
+	walk.ranking.below[walk.ranking.below_count++] = (Below){walk.successes, walk.failures};
 	host_free(walk.gathered);
 	walk.ranking.auc = walk.concordant / walk.successes / walk.failures;
 	walk.ranking.hosmer_lemeshow = hosmer_lemeshow(&walk.ranking);

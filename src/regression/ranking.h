@@ -26,11 +26,20 @@ typedef struct CalibrationGroup
 	double expected;
 } CalibrationGroup;
 
+/* The weight of the rows below some score. */
+typedef struct Below
+{
+	double successes;
+	double failures;
+} Below;
+
 typedef struct Ranking
 {
 	double auc;         /* NAN without both classes */
 	size_t group_count; /* of those that are not empty */
 	CalibrationGroup *groups;
+	Below *below; /* at up to about a hundred scores, from none of the rows to all */
+	size_t below_count;
 	double hosmer_lemeshow; /* the statistic */
 } Ranking;
 

@@ -5,10 +5,12 @@
 #include "regression/report.h"
 
 #include "numeric/distributions.h"
+#include "regression/profile.h"
 
 typedef struct Review
 {
 	Effects *effects;
+	Profile *profile;
 	PassVisitor visit;
 	void *context;
 } Review;
@@ -43,6 +45,8 @@ review_block(Pass *pass, void *context)
 {
 	const Review *review = context;
 
+	if (review->profile)
+		profile_add(review->profile, pass);
 	if (review->effects)
 		effects_add(review->effects, pass);
 	if (review->visit)
@@ -110,10 +114,13 @@ void
 report_fit(Report *report, const Fit *fit, PartName first, PassVisitor visit, void *context)
 {
 	Covariance covariance = covariance_of(fit, report->study->errors);
-	Review review = {report->study->options.effects ? effects_create(fit) : NULL, visit, context};
+	Review review = {report->study->options.effects ? effects_create(fit) : NULL,
+					 first == PART_MEAN ? profile_create(fit) : NULL, visit, context};
 
-	if (review.effects || visit)
+	if (review.effects || review.profile || visit)
 		pass_scan(fit->pass, fit->coefficients, review_block, &review);
+	if (review.profile)
+		model_put_profile(report->model, review.profile);
 	if (review.effects)
 		effects_finish(review.effects, &covariance, report->effects);
 	for (size_t p = 0; p < fit->regression->family->predictor_count; p++)

@@ -5,6 +5,7 @@
 #include "regression/stored.h"
 
 #include "design/coder.h"
+#include "regression/profile.h"
 
 const char *const part_names[] = {"mean", "precision", "zero", "one"};
 
@@ -123,26 +124,33 @@ check_regression(const Model *model)
 	ReaderArguments arguments = {0.95};
 
 	for (const TableReader *reader = model_kind(model)->readers; reader->name; reader++)
-		if (reader->read != read_marginal_effects || model_has(model, "effects.term"))
+		if (reader_applies(reader, model))
 			reader->read(model, &arguments);
 }
 
-static const TableReader lasso_readers[] = {
-	{"lasso_path", read_lasso_path},     {"coefficient_path", read_coefficient_path},
-	{"coefficients", read_coefficients}, {"metrics", read_metrics},
-	{"effects", read_marginal_effects},  {0}};
+#define COMMON_READERS                                                                             \
+	{"coefficients", read_coefficients}, {"metrics", read_metrics},                                \
+		{"effects", read_marginal_effects, "effects.term"},                                        \
+		{"binned_residuals", read_binned_residuals}, {0},
+
+static const TableReader lasso_readers[] = {{"lasso_path", read_lasso_path},
+											{"coefficient_path", read_coefficient_path},
+											{"roc", read_roc},
+											{"calibration", read_calibration},
+											COMMON_READERS};
+static const TableReader beta_readers[] = {{"fitted_density", read_fitted_density}, COMMON_READERS};
 
 #define DEFINE_KIND(name, readers)                                                                 \
 	static const ModelKind name##_kind = {#name, check_regression, readers, summarize_regression,  \
 										  create_regression_predictor};                            \
 	REGISTER_MODEL_KIND(name##_kind)
 
-/* The others have no path. */
+/* Only the LASSO has a path, and only a binary response a ranking. */
 DEFINE_KIND(lasso, lasso_readers)
 DEFINE_KIND(logit, lasso_readers + 2)
 DEFINE_KIND(probit, lasso_readers + 2)
-DEFINE_KIND(linear, lasso_readers + 2)
-DEFINE_KIND(beta, lasso_readers + 2)
+DEFINE_KIND(linear, beta_readers + 1)
+DEFINE_KIND(beta, beta_readers)
 
 const ModelKind *const regression_kinds[] = {&logit_kind, &probit_kind, &linear_kind, &beta_kind,
 											 &lasso_kind};

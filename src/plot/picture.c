@@ -1,0 +1,154 @@
+/*
+ * picture.c
+ *		Finds a subject's pictures, and reads the tables that they draw.
+ */
+#include "plot/picture.h"
+
+#include "attribution/chain.h"
+
+const PlotOptions default_plot_options = {
+	.width = 560, .confidence = 0.95, .memory = 1, .resamples = -1};
+
+static const char *const measure_names[] = {"conversions", "value", NULL};
+
+const OptionSpec plot_options[] = {
+	OPTION(PlotOptions, title, OPTION_TEXT),
+	OPTION(PlotOptions, width, OPTION_INTEGER, 360, 4000),
+	OPTION(PlotOptions, top, OPTION_INTEGER, 1, 500),
+	OPTION(PlotOptions, confidence, OPTION_NUMBER, 0.01, 0.9999),
+	{NULL},
+};
+
+const OptionSpec paths_plot_options[] = {
+	OPTION(PlotOptions, models, OPTION_TEXT_LIST),
+	OPTION(PlotOptions, measure, OPTION_CHOICE, .choices = measure_names),
+	OPTION(PlotOptions, memory, OPTION_INTEGER, 1, CHAIN_MAX_MEMORY),
+	OPTION(PlotOptions, resamples, OPTION_INTEGER, 0, 100000),
+	{NULL},
+};
+
+const OptionSpec model_plot_options[] = {
+	OPTION(PlotOptions, terms, OPTION_TEXT_LIST),
+	{NULL},
+};
+
+static Table *
+read_model(const Subject *subject, const char *name)
+{
+	ReaderArguments arguments = {.confidence = subject->options.confidence};
+
+	for (const TableReader *reader = model_kind(subject->model)->readers; reader->name; reader++)
+		if (strcmp(reader->name, name) == 0 && reader_applies(reader, subject->model))
+			return reader->read(subject->model, &arguments);
+	return NULL;
+}
+
+const Table *
+subject_table(Subject *subject, const char *reader)
+{
+	size_t i = 0;
+
+	while (i + 1 < MOST_SUBJECT_TABLES && subject->readers[i] &&
+		   strcmp(subject->readers[i], reader) != 0)
+		i++;
+	if (!subject->readers[i] || strcmp(subject->readers[i], reader) != 0)
+	{
+		subject->tables[i] =
+			subject->paths ? read_paths(subject, reader) : read_model(subject, reader);
+		subject->readers[i] = reader;
+	}
+	return subject->tables[i] && subject->tables[i]->row_count > 0 ? subject->tables[i] : NULL;
+}
+
+double
+subject_metric(Subject *subject, const char *name)
+{
+	const Table *metrics = subject_table(subject, "metrics");
+
+	return metrics ? metrics_get(metrics, name) : NAN;
+}
+
+const char *
+with_intervals(const Subject *subject, const char *axis)
+{
+	return formatted("%s, with %g%% intervals", axis, 100 * subject->options.confidence);
+}
+
+bool
+shows_term(const Subject *subject, const Table *table, size_t row)
+{
+	TextList terms = subject->options.terms;
+
+	for (size_t i = 0; i < terms.count; i++)
+		if (text_equal_ignoring_ascii_case(text_trim(terms.items[i]), text_in(table, row, "term")))
+			return true;
+	return terms.count == 0;
+}
+
+static bool
+has_picture(Subject *subject, const Picture *picture)
+{
+	const Table *table = subject_table(subject, picture->reader);
+
+	return table && (!picture->effect || row_has(table, 0, "effect", picture->effect));
+}
+
+/* With `only`, the others' tables are not read. */
+static const Picture **
+find_pictures(Subject *subject, Text only, size_t most)
+{
+	const Picture *lists[] = {subject->paths ? paths_pictures : fit_pictures,
+							  subject->paths ? NULL : regression_pictures, NULL};
+	const Picture **found = NEW_ZEROS(const Picture *, most + 1);
+	size_t count = 0;
+
+	for (const Picture **list = lists; *list; list++)
+		for (const Picture *picture = *list; picture->name && count < most; picture++)
+			if ((!only.bytes || text_equal(only, text_of(picture->name))) &&
+				has_picture(subject, picture))
+				found[count++] = picture;
+	return found;
+}
+
+const Picture **
+subject_pictures(Subject *subject)
+{
+	return find_pictures(subject, NO_TEXT, MOST_SUBJECT_TABLES);
+}
+
+Text
+picture_svg(const Picture *picture, Subject *subject, Text title)
+{
+	Canvas canvas = canvas_create((double) subject->options.width, title);
+
+	picture->draw(&canvas, subject, subject_table(subject, picture->reader));
+	return canvas_finish(&canvas, title);
+}
+
+/* The kind was not written exactly, or the subject has no such picture. */
+static const Picture *
+choose_picture(Subject *subject, Text kind)
+{
+	const Picture **pictures = subject_pictures(subject);
+	const char **names = NEW_ZEROS(const char *, MOST_SUBJECT_TABLES + 1);
+
+	for (size_t i = 0; pictures[i]; i++)
+		names[i] = pictures[i]->name;
+	return pictures[0] ? pictures[choose("kind of plot", kind, names)] : NULL;
+}
+
+Text
+plot_subject(Subject *subject, Text kind)
+{
+	const Picture *picture = find_pictures(subject, kind, 1)[0];
+	Text title = subject->options.title;
+
+	if (!picture && kind.bytes)
+		picture = choose_picture(subject, kind);
+	if (picture)
+		return picture_svg(picture, subject, title.bytes ? title : text_of(picture->title));
+
+	Canvas canvas = canvas_create((double) subject->options.width, TEXT("Nothing to draw"));
+
+	return canvas_finish(&canvas, TEXT("Nothing to draw"));
+}

@@ -1,0 +1,72 @@
+/*
+ * report.c
+ *		The report: the finding in a sentence, then warnings, pictures and tables.
+ */
+#include "plot/story.h"
+
+#include "base/warnings.h"
+#include "plot/page.h"
+
+/* Small enough to read when a phone shrinks it. */
+#define REPORT_WIDTH 460
+
+void
+story_add_table(Story *story, const char *heading, const Table *table)
+{
+	if (!table || story->table_count == MOST_STORY_TABLES)
+		return;
+	story->headings[story->table_count] = heading;
+	story->tables[story->table_count++] = table;
+}
+
+static void
+write_pictures(Writer *out, Subject *subject)
+{
+	write_string(out, "<div class=\"pictures\">\n");
+	for (const Picture **picture = subject_pictures(subject); *picture; picture++)
+	{
+		Text svg = picture_svg(*picture, subject, text_of((*picture)->title));
+
+		write_string(out, "<figure>");
+		write_bytes(out, svg.bytes, svg.length);
+		write_string(out, "</figure>\n");
+	}
+	write_string(out, "</div>\n");
+}
+
+static Text
+write_report(Subject *subject)
+{
+	const Warnings *warnings = warnings_keep();
+	Story story = subject->paths ? paths_story(subject) : model_story(subject);
+	Writer page =
+		page_begin(subject->options.title.bytes ? subject->options.title : text_of(story.title));
+
+	page_element(&page, "p class=\"finding\"", text_of(story.finding));
+	page_element(&page, "p class=\"note\"", text_of(story.caveat));
+	for (size_t i = 0; i < warnings->count; i++)
+		page_element(&page, "p class=\"warning\"", warnings->items[i]);
+	write_pictures(&page, subject);
+	for (size_t i = 0; i < story.table_count; i++)
+		page_table(&page, story.headings[i], story.tables[i]);
+	return page_end(&page);
+}
+
+Text
+report_subject(const Subject *subject)
+{
+	Subject copy = *subject;
+	Arena *scratch = arena_create();
+	Arena *outer = arena_enter(scratch);
+
+	if (copy.options.width == default_plot_options.width)
+		copy.options.width = REPORT_WIDTH;
+	copy.is_brief = true;
+
+	Text page = write_report(&copy);
+
+	arena_enter(outer);
+	page = text_copy(page);
+	arena_destroy(scratch);
+	return page;
+}
