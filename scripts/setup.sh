@@ -71,7 +71,7 @@ for_deb=(build-essential debhelper fakeroot postgresql-server-dev-all)
 case $1 in
 test*) packages+=("postgresql-$major-pgtap" libtap-parser-sourcehandler-pgtap-perl) ;;&
 test-integration)
-    packages+=("${for_deb[@]}" git pgxnclient
+    packages+=("${for_deb[@]}" git pgxnclient chromium fonts-liberation
         default-jdk-headless libpostgresql-jdbc-java python3-psycopg libc-ares2 libevent-2.1-7
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross libblas3 liblapack3)
     ;;

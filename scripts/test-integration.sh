@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `make test-integration`: attrib with drivers, a pooler, a scheduler, installers and other CPUs.
+# `make test-integration`: attrib with drivers, a pooler, a scheduler, installers, a browser and other CPUs.
 # Each test starts its own server. With ONLY=word, just those whose name contains the word.
 set -euo pipefail
 

@@ -27,21 +27,23 @@ draw_curve(Canvas *canvas, const Table *table, size_t first, size_t end)
 static void
 draw_curves(Canvas *canvas, Subject *subject, const Table *table)
 {
-	size_t left = subject_top(subject, 3);
+	size_t most = subject_top(subject, 6);
+	size_t count = 0;
 
 	draw_paragraph(
 		canvas, text_of(formatted("With pointwise %g%% bands.", 100 * subject->options.confidence)),
 		FAINT_INK, false);
 	for (int intercept = 0; intercept < 2; intercept++)
-		for (size_t first = 0, end; first < table->row_count && left > 0; first = end)
+		for (size_t first = 0, end; first < table->row_count; first = end)
 		{
 			end = run_end(table, first);
 			if (!shows_term(subject, table, first) ||
 				row_has(table, first, "term", "(Intercept)") != intercept)
 				continue;
-			draw_curve(canvas, table, first, end);
-			left--;
+			if (count++ < most)
+				draw_curve(canvas, table, first, end);
 		}
+	note_hidden_panels(canvas, most, count);
 }
 
 static void
@@ -109,26 +111,27 @@ static void
 draw_segments(Canvas *canvas, Subject *subject, const Table *unused)
 {
 	const Table *table = subject_table(subject, "posterior");
-	size_t left = subject_top(subject, 4);
+	size_t most = subject_top(subject, 4);
+	size_t count = 0;
 
 	draw_paragraph(canvas, TEXT("The density of each coefficient over users."), FAINT_INK, false);
-	for (size_t row = 0; table && row < table->row_count && left > 0; row++)
+	for (size_t row = 0; table && row < table->row_count; row++)
 	{
 		if (!row_has(table, row, "part", "mean") || !isnan(number_in(table, row, "component")) ||
-			!shows_term(subject, table, row))
+			!shows_term(subject, table, row) || count++ >= most)
 			continue;
 
 		Panel *panel = panel_new(term_in(table, row), NULL, 100);
 
 		for (int component = 1;
-			 component <= SERIES_STYLES && !isnan(segment_mean(table, row, "size", component));
+			 component <= SERIES_STYLES && !isnan(segment_mean(table, row, "mean", component));
 			 component++)
 			add_segment(panel, table, row, component, segment_mean(table, row, "size", component));
 		if (panel->count == 0)
 			add_segment(panel, table, row, NAN, 1);
 		draw_panel(canvas, panel);
-		left--;
 	}
+	note_hidden_panels(canvas, most, count);
 }
 
 /* A panel for each mean of the whole population, with a line for each chain. */
@@ -166,6 +169,7 @@ draw_traces(Canvas *canvas, Subject *subject, const Table *table)
 	}
 	for (size_t term = 0; term < LESSER(terms->count, most); term++)
 		draw_panel(canvas, panels[term]);
+	note_hidden_panels(canvas, most, terms->count);
 }
 
 static bool

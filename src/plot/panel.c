@@ -91,6 +91,8 @@ draw_series(Canvas *canvas, const Panel *panel, const Series *series, size_t sty
 		bool is_thin = series->mark == MARK_THIN || series->mark == MARK_GUIDE;
 
 		draw_band(canvas, panel, series, color);
+		if (series->mark == MARK_GUIDE && series->count > 0 && isnan(series->samples[0].y))
+			return;
 		draw_path(
 			canvas, points, series->count,
 			formatted("fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" stroke-dasharray=\"%s\" "

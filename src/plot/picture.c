@@ -68,6 +68,15 @@ subject_metric(Subject *subject, const char *name)
 	return metrics ? metrics_get(metrics, name) : NAN;
 }
 
+void
+note_hidden_panels(Canvas *canvas, size_t shown, size_t count)
+{
+	if (shown < count)
+		draw_paragraph(canvas,
+					   text_of(formatted("The first %zu of %zu terms are shown.", shown, count)),
+					   FAINT_INK, false);
+}
+
 const char *
 with_intervals(const Subject *subject, const char *axis)
 {

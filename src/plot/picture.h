@@ -63,6 +63,9 @@ subject_top(const Subject *subject, size_t usual)
 	return subject->is_brief ? LESSER(usual, MOST_BRIEF_ROWS) : usual;
 }
 
+/* Says so if only `shown` of `count` panels were drawn. */
+extern void note_hidden_panels(Canvas *canvas, size_t shown, size_t count);
+
 extern const char *with_intervals(const Subject *subject, const char *axis);
 
 /* Whether the option "terms" admits the row. */

@@ -147,25 +147,26 @@ draw_lasso_path(Canvas *canvas, Subject *subject, const Table *table)
 static void
 draw_residuals(Canvas *canvas, Subject *subject, const Table *table)
 {
-	size_t left = subject_top(subject, 4);
+	size_t most = subject_top(subject, 4);
+	size_t count = 0;
 
 	draw_paragraph(canvas,
 				   TEXT("Observed less fitted, in bins, with two standard errors. A pattern means "
 						"a missing term."),
 				   FAINT_INK, false);
-	for (size_t first = 0, end; first < table->row_count && left > 0; first = end)
+	for (size_t first = 0, end; first < table->row_count; first = end)
 	{
 		Panel *panel = panel_new(term_in(table, first), NULL, 110);
 
 		end = run_end(table, first);
-		if (!shows_term(subject, table, first))
+		if (!shows_term(subject, table, first) || count++ >= most)
 			continue;
 		panel_guide(panel, (Point){number_in(table, first, "x"), 0},
 					(Point){number_in(table, end - 1, "x"), 0});
 		add_rows(panel_series(panel, NO_TEXT, MARK_POINTS), table, first, end, "x", "residual");
 		draw_panel(canvas, panel);
-		left--;
 	}
+	note_hidden_panels(canvas, most, count);
 }
 
 static void

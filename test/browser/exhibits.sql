@@ -34,6 +34,7 @@ FROM (VALUES ('logit', '{coefficients, effects, roc, calibration, residuals}'::t
              ('intercept', '{coefficients, roc, calibration}'), ('linear', '{coefficients, residuals}'),
              ('beta', '{coefficients, density, shape, residuals}'), ('lasso', '{coefficients, lasso_path}'),
              ('propensity', '{effects, overlap, balance}'), ('treatment', '{effects, sensitivity, posterior}'),
+             ('mixture', '{segments, posterior, traces}'), ('journeys', '{success, segments, traces}'),
              ('tvc', '{curves}'), ('ad response', '{curves}')) v (name, kinds)
      JOIN models USING (name), unnest(kinds) kind, unnest('{360, 560}'::int[]) width
 UNION ALL SELECT 'report of ' || name, attrib.report(model), CASE name WHEN 'logit' THEN '{source = <script>}' ELSE '{}' END::text[] FROM models;

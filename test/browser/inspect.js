@@ -32,6 +32,7 @@ function contentFaults(page, shows) {
     return [
         ...shows.filter(text => !texts.has(text)).map(text => `"${text}" is missing`),
         ...[...page.querySelectorAll('script, img, link, iframe, a')].map(element => `there is a <${element.tagName}>`),
+        ...[...page.querySelectorAll('path[d=""]')].map(() => 'a series is empty'),
         ...attributes.filter(({name, value}) => /^on|src|href/.test(name) || /nan|inf|url\(/.test(value))
             .map(({name, value}) => `there is an attribute ${name}="${value.slice(0, 60)}"`)];
 }

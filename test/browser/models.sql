@@ -27,4 +27,8 @@ UNION ALL SELECT 'propensity', attrib.propensity_agg('offered ~ x + pages + sour
 INSERT INTO models VALUES
     ('tvc', attrib.tvc_model('(SELECT *, ln(cost) AS spend FROM ad_days)', 'log(sales) ~ spend', 'day', 'ad')),
     ('ad response', attrib.ad_response_model('ad_days', 'ad', 'day', 'sales', 'cost')),
-    ('treatment', attrib.treatment_model('visits', 'offered ~ x + coupon', 'clicked ~ offered + x'));
+    ('treatment', attrib.treatment_model('visits', 'offered ~ x + coupon', 'clicked ~ offered + x')),
+    ('mixture', attrib.mixture_model('(SELECT *, uniform(n, 3) < 0.1 + 0.75 * (visitor % 2) + 0.04 * x AS won FROM visits)',
+                                     'won ~ x', 'visitor', 2, options => '{"allow_unconverged": true}')),
+    ('journeys', attrib.journey_model('(SELECT n % 900 AS visitor, to_timestamp(n * 900) AS at, source, bought FROM visits WHERE n % 4 < 2)',
+                                      'visitor', 'at', 'source', 'bought', components => 1, options => '{"allow_unconverged": true}'));

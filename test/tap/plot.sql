@@ -1,4 +1,4 @@
--- What pictures are drawn from. test/shell/pictures.sh looks at the pictures themselves.
+-- What pictures are drawn from. test/integration/pictures.sh looks at the pictures themselves.
 BEGIN;
 SELECT no_plan();
 

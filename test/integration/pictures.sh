@@ -1,17 +1,14 @@
 #!/usr/bin/env bash
 # Lays out every picture and report in headless Chromium. With EXHIBITS=folder, keeps them there.
 set -euo pipefail
+source scripts/server.sh
 source test/tap.sh
 
-if ! command -v chromium >/dev/null; then
-    echo '1..0 # SKIP chromium is not installed'
-    exit
-fi
+start_server jit=off
+work=$SERVER/browser
+mkdir "$work"
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-sql --command 'SET client_min_messages = error' --command 'BEGIN' --file test/browser/exhibits.sql \
+sql --command 'SET client_min_messages = error' --file test/support.sql --file test/browser/exhibits.sql \
     --command "SELECT format('const exhibits = %s;', json_agg(e)) FROM exhibits e" >"$work/exhibits.js"
 cp test/browser/inspect.js "$work"
 echo '<!DOCTYPE html><meta charset="utf-8"><body><script src="exhibits.js"></script><script src="inspect.js"></script>' >"$work/index.html"
