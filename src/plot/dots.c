@@ -120,9 +120,11 @@ draw_dots(Canvas *canvas, const DotChart *chart)
 				 top + (dot->row + 0.5) * row_height +
 					 (dot->series - (chart->series->count - 1) / 2.0) * SERIES_HEIGHT);
 
+	double room = fmin(label_width(text_of(chart->axis)), canvas->width - 2 * MARGIN);
+	double middle = fmin((scale.from + scale.to) / 2, canvas->width - MARGIN - room / 2);
+
 	canvas->bottom = bottom + 2 * LINE_HEIGHT + 4;
-	draw_label(canvas, (Point){(scale.from + scale.to) / 2, canvas->bottom - LINE_HEIGHT / 2},
-			   ANCHOR_MIDDLE, FAINT_INK, text_of(chart->axis), scale.to - scale.from);
+	draw_label(canvas, (Point){middle, canvas->bottom - LINE_HEIGHT / 2}, ANCHOR_MIDDLE, FAINT_INK, text_of(chart->axis), room);
 	if (rows < chart->rows->count)
 		draw_paragraph(
 			canvas, text_of(formatted("The first %zu of %u are shown.", rows, chart->rows->count)),

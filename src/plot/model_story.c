@@ -170,7 +170,7 @@ model_story(Subject *subject)
 		{"success", "Channels"},
 		{"curve_terms", "Whether each term varies"},
 		{"coefficients", "Coefficients"},
-		{"effects", "Effects"},
+		{"effects", "Treatment or average marginal effects"},
 		{"marginal_returns", "Marginal returns"},
 		{"overlap", "Overlap"},
 		{"mixture_components", "The number of segments"},

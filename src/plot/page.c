@@ -60,14 +60,27 @@ page_element(Writer *page, const char *tag, Text text)
 	write_string(page, formatted("</%.*s>\n", (int) strcspn(tag, " "), tag));
 }
 
+/* These classify rows, and tell nothing where all rows are alike. */
+static bool
+is_class(const char *name)
+{
+	return strcmp(name, "part") == 0 || strcmp(name, "effect") == 0 || strcmp(name, "method") == 0 || strcmp(name, "outcome") == 0;
+}
+
 static bool *
 filled_columns(const Table *table, size_t rows)
 {
 	bool *is_filled = NEW_ZEROS(bool, table->column_count);
 
-	for (size_t row = 0; row < rows; row++)
-		for (size_t i = 0; i < table->column_count; i++)
-			is_filled[i] |= !cell_is_null(table_cell(table, row, i), table->columns[i].type);
+	for (size_t i = 0; i < table->column_count; i++)
+	{
+		Column column = table->columns[i];
+		bool must_vary = column.type == COLUMN_TEXT && is_class(column.name);
+
+		for (size_t row = 0; row < rows; row++)
+			is_filled[i] |= must_vary ? !text_equal(table_cell(table, row, i).text, table_cell(table, 0, i).text)
+									  : !cell_is_null(table_cell(table, row, i), column.type);
+	}
 	return is_filled;
 }
 

@@ -13,7 +13,7 @@ extern Text page_end(Writer *page);
 /* `tag` may carry attributes, and `text` is escaped. */
 extern void page_element(Writer *page, const char *tag, Text text);
 
-/* Leaves out the columns that are NULL throughout. */
+/* Leaves out the columns that are NULL, or of one class, throughout. */
 extern void page_table(Writer *page, const char *heading, const Table *table);
 
 #endif
