@@ -124,7 +124,8 @@ draw_dots(Canvas *canvas, const DotChart *chart)
 	double middle = fmin((scale.from + scale.to) / 2, canvas->width - MARGIN - room / 2);
 
 	canvas->bottom = bottom + 2 * LINE_HEIGHT + 4;
-	draw_label(canvas, (Point){middle, canvas->bottom - LINE_HEIGHT / 2}, ANCHOR_MIDDLE, FAINT_INK, text_of(chart->axis), room);
+	draw_label(canvas, (Point){middle, canvas->bottom - LINE_HEIGHT / 2}, ANCHOR_MIDDLE, FAINT_INK,
+			   text_of(chart->axis), room);
 	if (rows < chart->rows->count)
 		draw_paragraph(
 			canvas, text_of(formatted("The first %zu of %u are shown.", rows, chart->rows->count)),

@@ -64,7 +64,8 @@ page_element(Writer *page, const char *tag, Text text)
 static bool
 is_class(const char *name)
 {
-	return strcmp(name, "part") == 0 || strcmp(name, "effect") == 0 || strcmp(name, "method") == 0 || strcmp(name, "outcome") == 0;
+	return strcmp(name, "part") == 0 || strcmp(name, "effect") == 0 ||
+		   strcmp(name, "method") == 0 || strcmp(name, "outcome") == 0;
 }
 
 static bool *
@@ -78,7 +79,8 @@ filled_columns(const Table *table, size_t rows)
 		bool must_vary = column.type == COLUMN_TEXT && is_class(column.name);
 
 		for (size_t row = 0; row < rows; row++)
-			is_filled[i] |= must_vary ? !text_equal(table_cell(table, row, i).text, table_cell(table, 0, i).text)
+			is_filled[i] |= must_vary ? !text_equal(table_cell(table, row, i).text,
+													table_cell(table, 0, i).text)
 									  : !cell_is_null(table_cell(table, row, i), column.type);
 	}
 	return is_filled;

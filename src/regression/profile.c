@@ -121,12 +121,12 @@ add_to_density(Profile *profile, const RowTerms *rows)
 }
 
 VECTORIZED static void
-add_to_bins(const Profile *profile, const Block *block, const Bin *terms)
+add_to_bins(const Profile *profile, const Block *block, const Bin *terms, size_t count)
 {
 	size_t row_size = block->design->row_size;
 	int last = (int) profile->bin_count - 1;
 
-	for (size_t i = 0; i < block->count; i++)
+	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; j < profile->variable_count; j++)
 		{
 			const Binned *variable = &profile->variables[j];
@@ -158,7 +158,7 @@ profile_add(Profile *profile, const Pass *pass)
 		terms[i] = (Bin){rows->w[i], 0, rows->w[i] * residual,
 						 rows->w[i] * (residual * residual + within)};
 	}
-	add_to_bins(profile, pass->blocks[0], terms);
+	add_to_bins(profile, pass->blocks[0], terms, rows->count);
 	if (profile->cells)
 		add_to_density(profile, rows);
 }
