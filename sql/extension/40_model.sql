@@ -53,5 +53,5 @@ COMMENT ON FUNCTION attrib.summary(attrib.model) IS 'a model in words and a tabl
 
 CREATE FUNCTION attrib.predict(model attrib.model, input record, kind text DEFAULT 'response',
                                unseen text DEFAULT 'error') RETURNS float8
-    AS 'MODULE_PATHNAME', 'attrib_predict' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 20;
+    AS 'MODULE_PATHNAME', 'attrib_predict' LANGUAGE C STABLE PARALLEL SAFE COST 20;
 COMMENT ON FUNCTION attrib.predict IS 'a model''s prediction or residual for one row';

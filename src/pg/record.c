@@ -26,6 +26,7 @@ typedef enum Conversion
 	FROM_OTHER_NUMBER,
 	FROM_TIME,
 	FROM_NAME,
+	FROM_LOOSE_NAME, /* citext, or a nondeterministic collation */
 	FROM_BOOLEAN_NAME,
 	FROM_PRINTED_NAME, /* a float or date, whose output function depends on settings */
 	FROM_KEY
@@ -167,8 +168,8 @@ choose_conversion(Source *source, FieldType field, InputType input)
 		source->conversion = FROM_PRINTED_NAME;
 	else
 	{
-		source->conversion = FROM_NAME;
 		source->names = name_reader_create(&source->argument);
+		source->conversion = source->names->is_loose ? FROM_LOOSE_NAME : FROM_NAME;
 	}
 }
 
@@ -265,6 +266,8 @@ convert(const Source *source, Datum datum, FieldValue *value)
 		read_key(&source->keys, datum, value->key);
 	else if (source->conversion == FROM_TIME)
 		value->number = (double) read_instant(&source->argument, datum) / ONE_DAY;
+	else if (source->conversion == FROM_LOOSE_NAME)
+		value->label = host_lower_case(read_name(source->names, datum));
 	else
 		value->label = printed_name(source, datum);
 }

@@ -215,6 +215,7 @@ covariance_of(const Fit *fit, ErrorKind kind)
 		covariance.scale = is_linear ? fabs(2 * fit->value) / residual_df : 1;
 		return covariance;
 	}
+	require_room((Shape){size}, 1);
 	covariance.sandwich = matrix_of(NEW_ZEROS(double, size *size), size, size);
 	if (kind == ERRORS_CLUSTERED)
 	{

@@ -22,8 +22,8 @@
 #define FLAT_TOLERANCES 1e6
 #define SLOW_TOLERANCES 1e10
 
+#define INNOCENT_SHARE 1e-2
 #define LARGEST_SHAPE 1e9
-#define MOST_NAMED 10
 
 typedef enum Ending
 {
@@ -47,12 +47,6 @@ typedef struct Solver
 	Newton newton;
 } Solver;
 
-typedef struct TotalsScan
-{
-	Pass *pass;
-	Totals totals; /* with sums in place of the means */
-} TotalsScan;
-
 const char *
 describe_parameter(const Pass *pass, size_t parameter)
 {
@@ -62,57 +56,6 @@ describe_parameter(const Pass *pass, size_t parameter)
 		return formatted("precision term %s",
 						 design_describe(designs[1], parameter - pass->firsts[1]));
 	return design_describe(designs[0], parameter);
-}
-
-static void
-add_to_totals(const char *packed, size_t count, void *context)
-{
-	TotalsScan *scan = context;
-	const RowTerms *rows = scan->pass->rows;
-
-	pass_load_outcomes(scan->pass, packed, count);
-	scan->totals.weight += sum_of(rows->w, count);
-	scan->totals.mean += dot(rows->w, rows->y, count);
-	for (size_t i = 0; i < count; i++)
-		if (rows->w[i] > 0)
-		{
-			scan->totals.square += rows->w[i] * rows->y[i] * rows->y[i];
-			scan->totals.low = LESSER(scan->totals.low, rows->y[i]);
-			scan->totals.high = GREATER(scan->totals.high, rows->y[i]);
-		}
-}
-
-Totals
-regression_totals(Pass *pass)
-{
-	const Regression *regression = pass->regression;
-	NumberSummary y = regression->frame->numbers[regression->response_slot];
-	TotalsScan scan = {pass, {.low = INFINITY, .high = -INFINITY}};
-
-	if (!regression->adjust && regression->trials_slot == NO_SLOT &&
-		regression->family != &beta_family)
-		return (Totals){regression->frame->weight, y.mean, y.low, y.high, NAN};
-	frame_scan(regression->frame, add_to_totals, &scan);
-	scan.totals.mean /= scan.totals.weight;
-	scan.totals.square /= scan.totals.weight;
-	return scan.totals;
-}
-
-void
-require_variation(const Regression *regression, Totals totals)
-{
-	const char *outcome = quoted(regression->outcome);
-
-	if (!(totals.weight > 0))
-		FAIL(PROBLEM_BAD_DATA, formatted("no rows are left to fit %s", outcome),
-			 .hint = "Check the weights, the trials and the range of the response.");
-	if (regression->family->is_binary && (totals.high == 0 || totals.low == 1))
-		FAIL(PROBLEM_BAD_DATA, formatted("response %s has one class only", outcome),
-			 formatted("It is %s on every row that is used.", totals.high == 0 ? "false" : "true"),
-			 "A binary model needs both. Check the filters, and whether NULL stands for false.");
-	if (regression->family == &beta_family && totals.low == totals.high)
-		FAIL(PROBLEM_BAD_DATA, formatted("response %s does not vary", outcome),
-			 "Its precision would be infinite.", "Fit on rows that have different values.");
 }
 
 static void
@@ -265,6 +208,19 @@ ending_of(const Solver *solver)
 	return solver->newton.outcome == NEWTON_CONVERGED ? ENDING_CONVERGED : ENDING_STALLED;
 }
 
+/* Where every row is separated, innocent columns drift along.  The error should not name them. */
+static void
+keep_main_columns(const Solver *solver, double *direction)
+{
+	double most = 0;
+
+	for (size_t j = 0; j < solver->size; j++)
+		most = fmax(most, fabs(direction[j]) * solver->reaches[j]);
+	for (size_t j = 0; j < solver->size; j++)
+		if (fabs(direction[j]) * solver->reaches[j] < INNOCENT_SHARE * most)
+			direction[j] = 0;
+}
+
 /* Takes out the rows along `direction`, which may be NULL, and along each further one. */
 static Ending
 solve(Solver *solver, double *direction, const double *start)
@@ -291,6 +247,8 @@ solve(Solver *solver, double *direction, const double *start)
 			climb_past_outliers(solver);
 			return ending_of(solver);
 		}
+		if (census.weight == 0)
+			keep_main_columns(solver, direction);
 		mark_separated(fit->regression->designs[0], direction, fit->standings);
 		fit->separated_weight = census.separated_weight;
 		if (census.weight == 0)
@@ -346,22 +304,6 @@ fit_sample(const Regression *whole, bool *is_regular)
 	return solver->newton.parameters;
 }
 
-/* Lists the first of the columns whose standing is from `low` to `high`; NULL if none is. */
-static const char *
-name_columns(const Fit *fit, Standing low, Standing high)
-{
-	Writer names = writer_create();
-	size_t count = 0;
-
-	for (size_t j = 0; j < fit->pass->shape.size; j++)
-		if (fit->standings[j] >= low && fit->standings[j] <= high && count++ < MOST_NAMED)
-			write_string(
-				&names, formatted("%s%s", count > 1 ? ", " : "", describe_parameter(fit->pass, j)));
-	if (count > MOST_NAMED)
-		write_string(&names, formatted(" and %zu more", count - MOST_NAMED));
-	return count > 0 ? text_copy(writer_text(&names)).bytes : NULL;
-}
-
 /* The parameter, from `first` on, that the last step moved most. */
 static const char *
 restless_parameter(const Solver *solver, size_t first)
@@ -395,22 +337,6 @@ require_maximum(const Solver *solver, Ending ending)
 											   fit->iterations, restless_parameter(solver, 0))
 								   : NULL,
 			 "Look for extreme values, rare levels, and terms that nearly repeat each other.");
-}
-
-static void
-warn_of_standings(const Fit *fit)
-{
-	const char *aliased = name_columns(fit, STANDING_ALIASED, STANDING_ALIASED);
-	const char *separated = name_columns(fit, STANDING_RISING, STANDING_UNDETERMINED);
-
-	if (aliased)
-		WARN(formatted("aliased terms have no estimate: %s", aliased),
-			 "Each is constant, or a combination of the terms before it.");
-	if (separated)
-		WARN(formatted("separation of %s by %s", quoted(fit->regression->outcome), separated),
-			 "These predict some rows exactly, so their estimates are infinite. The other "
-			 "estimates come from the other rows.",
-			 "Pool rare levels, or use lasso_agg.");
 }
 
 static void

@@ -9,8 +9,7 @@
  */
 #include "regression/identify.h"
 
-/* Of a column's sum of squares: a pivot this small is rounding noise. */
-#define NOISE_SHARE 1e-13
+#define MOST_NAMED 10
 
 #define LEAST_LARGEST_MARGIN 0.1
 #define WRONG_SIDE_SHARE 1e-6
@@ -117,6 +116,13 @@ pure_direction(const CensusScan *scan, const bool *left_out)
 	return found ? direction : NULL;
 }
 
+void
+reject_large_term(const char *term)
+{
+	FAIL(PROBLEM_OUT_OF_RANGE, formatted("term %s is too large to fit", term),
+		 .hint = "Rescale its columns in the query.");
+}
+
 static double *
 least_pivots(const CensusScan *scan, double share)
 {
@@ -131,9 +137,7 @@ least_pivots(const CensusScan *scan, double share)
 		double of_mean = is_about_mean ? scan->sums[j] * (scan->sums[j] / scan->census.weight) : 0;
 
 		if (!isfinite(squares))
-			FAIL(PROBLEM_OUT_OF_RANGE,
-				 formatted("term %s is too large to fit", describe_parameter(pass, j)),
-				 .hint = "Rescale its columns in the query.");
+			reject_large_term(describe_parameter(pass, j));
 		least[j] = GREATER(share * (squares - of_mean), NOISE_SHARE * squares);
 	}
 	return least;
@@ -305,6 +309,37 @@ mark_separated(const Design *design, const double *direction, Standing *standing
 			if (fabs(written[j]) > (term->has_numbers ? 0 : NEGLIGIBLE_MARGIN) &&
 				standings[j] == STANDING_ESTIMATED)
 				standings[j] = written[j] > 0 ? STANDING_RISING : STANDING_FALLING;
+}
+
+const char *
+name_columns(const Fit *fit, Standing low, Standing high)
+{
+	Writer names = writer_create();
+	size_t count = 0;
+
+	for (size_t j = 0; j < fit->pass->shape.size; j++)
+		if (fit->standings[j] >= low && fit->standings[j] <= high && count++ < MOST_NAMED)
+			write_string(
+				&names, formatted("%s%s", count > 1 ? ", " : "", describe_parameter(fit->pass, j)));
+	if (count > MOST_NAMED)
+		write_string(&names, formatted(" and %zu more", count - MOST_NAMED));
+	return count > 0 ? text_copy(writer_text(&names)).bytes : NULL;
+}
+
+void
+warn_of_standings(const Fit *fit)
+{
+	const char *aliased = name_columns(fit, STANDING_ALIASED, STANDING_ALIASED);
+	const char *separated = name_columns(fit, STANDING_RISING, STANDING_UNDETERMINED);
+
+	if (aliased)
+		WARN(formatted("aliased terms have no estimate: %s", aliased),
+			 "Each is constant, or a combination of the terms before it.");
+	if (separated)
+		WARN(formatted("separation of %s by %s", quoted(fit->regression->outcome), separated),
+			 "These predict some rows exactly, so their estimates are infinite. The other "
+			 "estimates come from the other rows.",
+			 "Pool rare levels, or use lasso_agg.");
 }
 
 void

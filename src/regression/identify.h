@@ -10,6 +10,9 @@
 /* A column is aliased if earlier ones leave less than this share of its variance. */
 #define ALIASED_SHARE 1e-10
 
+/* Of a column's sum of squares: a pivot this small is rounding noise. */
+#define NOISE_SHARE 1e-13
+
 /* What one pass shows of the rows that are not separated. */
 typedef struct Census
 {
@@ -35,8 +38,13 @@ extern double *separating_direction(Pass *pass, Coefficients coefficients, const
 /* Sets the standing of the columns that a direction moves. */
 extern void mark_separated(const Design *design, const double *direction, Standing *standings);
 
+/* Lists the first of the columns whose standing is from `low` to `high`; NULL if none is. */
+extern const char *name_columns(const Fit *fit, Standing low, Standing high);
+extern void warn_of_standings(const Fit *fit);
+
 /* Raises an error if a level has its own mean, its own precision and one value of the response. */
 extern void require_bounded_precision(Pass *pass);
 extern _Noreturn void reject_unbounded_precision(const char *where);
+extern _Noreturn void reject_large_term(const char *term);
 
 #endif

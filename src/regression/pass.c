@@ -7,6 +7,9 @@
 /* A response that every family can evaluate, for rows that are left out. */
 #define HARMLESS_RESPONSE 0.5
 
+#define MOST_MATRIX_MEGABYTES 1024
+#define MATRICES_OF_A_FIT 3
+
 typedef struct Scan
 {
 	Pass *pass;
@@ -37,6 +40,19 @@ coefficients_predict(Coefficients coefficients, const Block *block, double *eta)
 	}
 }
 
+void
+require_room(Shape shape, size_t copies)
+{
+	size_t megabytes = shape_length(shape) * copies * sizeof(double) >> 20;
+
+	if (megabytes > MOST_MATRIX_MEGABYTES)
+		FAIL(PROBLEM_PAST_LIMIT,
+			 formatted("a model of %zu columns is too large to fit", shape.size),
+			 formatted("Its matrices would take %zu MB, and the limit is %d MB.", megabytes,
+					   MOST_MATRIX_MEGABYTES),
+			 "Only one factor may have very many levels. Pool the rare levels of the others.");
+}
+
 Pass *
 pass_create(const Regression *regression)
 {
@@ -60,6 +76,7 @@ pass_create(const Regression *regression)
 			pass->crosses[p + q] =
 				cross_create(pass->blocks[q], pass->firsts[q], pass->blocks[p], pass->firsts[p]);
 	}
+	require_room(pass->shape, MATRICES_OF_A_FIT);
 	return pass;
 }
 

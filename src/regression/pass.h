@@ -54,6 +54,9 @@ typedef struct Pass
 	double sharpest; /* over the last sum */
 } Pass;
 
+/* Raises an error if so many matrices of this shape would take too much memory. */
+extern void require_room(Shape shape, size_t copies);
+
 extern Pass *pass_create(const Regression *regression);
 
 /* These three fill, in turn, y and w, the blocks, and eta. */

@@ -33,7 +33,6 @@ typedef struct RegressionPredictor
 	size_t trials_field;
 	double n;
 	double residual_sd;
-	RowTerms *row;
 } RegressionPredictor;
 
 /* The distribution of a row's response. */
@@ -97,25 +96,25 @@ deviance_residual(const RegressionPredictor *self, const double *eta, double y, 
 				  double residual)
 {
 	const Family *family = self->stored.family;
-	RowTerms *row = self->row;
+	RowTerms row;
 
 	if (family == &linear_family)
 		return residual;
-	row->count = 1;
-	row->y[0] = y;
-	row->w[0] = trials;
-	row->eta[0][0] = eta[PART_MEAN];
-	row->eta[1][0] = eta[PART_PRECISION];
+	row.count = 1;
+	row.y[0] = y;
+	row.w[0] = trials;
+	row.eta[0][0] = eta[PART_MEAN];
+	row.eta[1][0] = eta[PART_PRECISION];
 	if (family == &beta_family)
 	{
 		if (y == 0 || y == 1)
 			return NAN;
-		beta_deviance_residuals(row, &residual);
+		beta_deviance_residuals(&row, &residual);
 		return residual;
 	}
-	family->evaluate(row, INFORMATION_OBSERVED);
+	family->evaluate(&row, INFORMATION_OBSERVED);
 
-	double deviance = 2 * fabs(trials * (x_log_x(y) + x_log_x(1 - y)) - row->value[0]);
+	double deviance = 2 * fabs(trials * (x_log_x(y) + x_log_x(1 - y)) - row.value[0]);
 
 	return copysign(deviance >= CERTAIN / 2 ? INFINITY : sqrt(deviance), residual);
 }
@@ -239,7 +238,6 @@ create_regression_predictor(const Model *model, PredictRequest request)
 		if (stored->heading.trials.bytes)
 			self->trials_field =
 				field_list_add(&fields, (Field){stored->heading.trials, FIELD_NUMBER});
-		self->row = NEW(RowTerms);
 	}
 	self->n = metrics_get(stored->metrics, "n");
 	self->residual_sd = metrics_get(stored->metrics, "residual_sd");

@@ -10,6 +10,9 @@ SELECT fails(format($$ SELECT attrib.%s_agg('y ~ x', t) FROM split t $$, link), 
              link || ': complete separation is an error')
 FROM unnest('{logit, probit}'::text[]) link;
 
+SELECT fails($$ SELECT attrib.logit_agg('y ~ x + device', t) FROM (SELECT x > 0 AS y, x, device FROM sample_visits(5000)) t $$,
+    '22000', 'by "x" \|', 'and names only the terms at fault');
+
 CREATE VIEW pure AS SELECT * FROM unnest('{a,a,a,b,b,b,c,c,c}'::text[], '{1,0,0,1,1,0,0,0,0}'::int[]) u (g, y);
 SELECT numbers_agree(figures(fit($$ logit_agg('y ~ g', t) $$, 'pure'), 'log_likelihood', 'separated_rows', 'k'),
     '{-0.693147180560, 1.22474487139, 1.38629436112, 1.73205080757, -Infinity, NULL, -3.81908500977, 3, 3}',

@@ -4,6 +4,7 @@ BEGIN;
 SELECT no_plan();
 
 CREATE TABLE visits AS SELECT * FROM sample_visits(400);
+CREATE EXTENSION IF NOT EXISTS citext;
 CREATE TYPE device AS ENUM ('tablet', 'phone', 'desktop');
 CREATE DOMAIN count AS smallint CHECK (VALUE >= 0);
 CREATE DOMAIN kind AS device;
@@ -12,6 +13,7 @@ ALTER TABLE typed DROP gone, ALTER pages TYPE count, ALTER device TYPE kind USIN
 
 CREATE TABLE clean AS SELECT fit($$ logit_agg('bought ~ pages + device + factor(w)', t) $$, 'visits') AS want;
 SELECT models_agree(fit($$ logit_agg('bought ~ pages + device + factor(w)', t) $$, source), want, description) FROM clean, (VALUES
+    ($$ (SELECT bought, pages, CASE WHEN member THEN upper(device) ELSE device END::citext AS device, w FROM visits) $$, 'citext'),
     ('typed', 'domains, an enum and a dropped column'),
     ($$ (SELECT bought::int::real AS bought, pages::numeric, (' ' || device)::char(12) AS device, w::float8 FROM visits) $$, 'padded text, and floats'),
     ($$ (SELECT bought, pages::money, device::name, w::numeric(4, 2) FROM visits) $$, 'money, names and numerics')) v (source, description);
@@ -80,6 +82,10 @@ SELECT fails(format('SELECT attrib.%s FROM (SELECT *%s FROM visits) t', call, ',
 SELECT fails($$ SELECT attrib.logit_agg('y ~ cookie', t)
                 FROM (SELECT n % 2 AS y, md5(n::text) AS cookie FROM (SELECT generate_series(1, 1e12::bigint)) s (n)) t $$,
     '54000', '"cookie" has too many levels', 'an identifier is refused long before the last row');
+
+SELECT fails($$ SELECT attrib.lasso_agg('y ~ factor(a) + factor(b)', t)
+                FROM (SELECT n % 2 AS y, n % 4000 AS a, n % 4001 AS b FROM generate_series(1, 5000) n) t $$,
+    '54000', '8000 columns is too large', 'so are matrices that would fill the memory');
 
 SELECT fails(format('SELECT attrib.%s FROM clean, visits v', call), state, pattern, call) FROM (VALUES
     ($$predict(want, v, 'odds')$$, '22023', 'unknown kind of prediction'),

@@ -62,6 +62,10 @@ SELECT is_empty($$
     SELECT region FROM groups JOIN (SELECT *, region || device AS place FROM shuffled) t USING (region)
     WHERE model IS NOT NULL GROUP BY region HAVING abs(sum(attrib.predict(model, t, 'residual'))) > 1e-8 $$,
     'predict follows a model that changes from row to row');
+SET LOCAL attrib.work_mem = '64kB';
+SELECT cmp_ok(abs(sum(attrib.predict(model, t, 'residual'))), '<', 1e-8::float8, 'also when it cannot keep them all')
+FROM groups JOIN (SELECT *, region || device AS place FROM shuffled) t USING (region);
+RESET attrib.work_mem;
 SELECT models_agree(model, fit($$ linear_agg('spend ~ x', t) $$, '(SELECT * FROM visits WHERE id <= ' || id || ')'), 'a window of ' || id || ' rows')
 FROM (SELECT id, attrib.linear_agg('spend ~ x', t) OVER (ORDER BY id) AS model FROM visits t WHERE id <= 40) w WHERE id IN (5, 40);
 

@@ -39,4 +39,7 @@ show_seconds 'one fit' "$whole"
 ours=$(seconds_of "SELECT count(c.estimate) FROM (SELECT attrib.$small AS m FROM shops v GROUP BY shop) fits, attrib.coefficients(m) c")
 show_seconds '10,000 fits' "$ours"
 show_ratio 'against one fit' "$ours" "$whole" at_most 3
-run_sql --command 'DROP TABLE visits, shops, model'
+run_sql --command "CREATE TABLE fits AS SELECT shop, attrib.$small AS m FROM shops v GROUP BY shop" --command 'ANALYZE fits'
+show_seconds 'predict, with the model of each row from a join' \
+    "$(seconds_of 'SELECT sum(attrib.predict(m, v)) FROM fits JOIN shops v USING (shop)')"
+run_sql --command 'DROP TABLE visits, shops, model, fits'
