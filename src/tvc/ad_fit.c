@@ -262,36 +262,6 @@ put_comparison(const AdFit *fit)
 	model_put_table(fit->model, "comparison", table);
 }
 
-/* Clicks follow from the day's spend, so a budget cannot hold them fixed. */
-static Equation *
-without_clicks(const AdTerms *terms, const Equation *equation)
-{
-	Equation *copy = equation_copy(equation);
-
-	for (size_t term = 0; term < terms->count; term++)
-		if (terms->items[term].kind == TERM_CTR || terms->items[term].kind == TERM_NO_CLICKS)
-			equation_set(copy, term, ALL_ZEROS, false);
-	return copy;
-}
-
-static const Estimate *
-estimate_counts(const AdFit *fit)
-{
-	const Panel *panel = fit->rows.panel;
-	CurveOptions options = fit->request->curves;
-	CurvePlan plan = fit->plan;
-
-	options.unit_effects = true;
-	plan.options = &options;
-	plan.equation = without_clicks(&fit->terms, plan.equation);
-	plan.first_stage =
-		has_control_function(fit) ? without_clicks(&fit->terms, plan.first_stage) : NULL;
-	plan.equation->family = CURVE_QUASIPOISSON;
-	plan.equation->response = SALES_COLUMN;
-	plan_prepare(&plan, &panel->timeline);
-	return plan_estimate(&plan, panel, "fitting sales");
-}
-
 static void
 add_sales_model(const AdFit *fit, const UnitEffects *effects)
 {
@@ -302,7 +272,8 @@ add_sales_model(const AdFit *fit, const UnitEffects *effects)
 		put_sales_model(fit->model, fit->metrics, &fit->terms, &fit->rows, fit->estimate, *effects);
 	else
 	{
-		const Estimate *counts = estimate_counts(fit);
+		const Estimate *counts =
+			estimate_sales(&fit->plan, &fit->terms, &fit->rows, has_control_function(fit));
 
 		put_sales_model(fit->model, fit->metrics, &fit->terms, &fit->rows, counts,
 						estimate_effects(fit->rows.panel, counts, false));

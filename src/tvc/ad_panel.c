@@ -91,6 +91,18 @@ profile_of(const AdWriter *writer, const AdDay *days, size_t count)
 	return profile;
 }
 
+static inline void
+count_sales(AdPanel *result, const AdDay *day)
+{
+	double sales = day->inputs[AD_SALES];
+
+	result->least_sales = LESSER(result->least_sales, sales);
+	result->least_positive_sales =
+		LESSER(result->least_positive_sales, sales > 0 ? sales : INFINITY);
+	result->selling_rows += sales > 0;
+	result->unpaid_sales += day->inputs[AD_COST] > 0 ? 0 : sales;
+}
+
 static void
 write_ad(Text ad, const AdDay *days, size_t count, void *context)
 {
@@ -103,6 +115,7 @@ write_ad(Text ad, const AdDay *days, size_t count, void *context)
 	AdProfile profile = profile_of(writer, days, count);
 	double *start = panel_begin_group(panel, count);
 	double *row = start;
+	uint64_t selling_rows = writer->result.selling_rows;
 
 	for (const AdDay *day = days; day < days + count; day++)
 	{
@@ -114,10 +127,10 @@ write_ad(Text ad, const AdDay *days, size_t count, void *context)
 		for (size_t term = TERM_LAG; term < writer->term_count; term++)
 			moments_add(&writer->moments[term],
 						row[term_column(term)] = ad_term_value(writer->terms, term, day));
-		profile.sales += row[SALES_COLUMN];
-		writer->result.least_sales = LESSER(writer->result.least_sales, row[SALES_COLUMN]);
+		count_sales(&writer->result, day);
 		row += panel->width;
 	}
+	profile.never_sells = row > start && writer->result.selling_rows == selling_rows;
 	panel_end_group(panel, start, (size_t) (row - start) / panel->width, ad);
 	write_bytes(&writer->profiles, &profile, sizeof profile);
 	writer->visited_rows += count;
@@ -158,7 +171,8 @@ ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collecti
 	bool *is_zero = NEW_ZEROS(bool, term_count);
 	AdWriter writer = {.terms = terms,
 					   .term_count = term_count,
-					   .result = {panel, .is_zero = is_zero, .least_sales = INFINITY},
+					   .result = {panel, .is_zero = is_zero, .least_sales = INFINITY,
+								  .least_positive_sales = INFINITY},
 					   .moments = NEW_ZEROS(Moments, term_count),
 					   .profiles = writer_create(),
 					   .last_day = days.high,

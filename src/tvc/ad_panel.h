@@ -25,7 +25,7 @@ term_column(size_t term)
 typedef struct AdProfile
 {
 	double recent_cost; /* a day's mean, over the table's last days */
-	double sales;       /* on all its fitted rows */
+	bool never_sells;   /* on its fitted rows, of which it has some */
 
 	/* These describe the ad's own last rows, or of them those with spend. */
 	AdDay typical;
@@ -39,6 +39,9 @@ typedef struct AdPanel
 	const AdProfile *profiles; /* by unit */
 	const bool *is_zero;       /* by term: it is 0 on every row */
 	double least_sales;
+	double least_positive_sales;
+	uint64_t selling_rows;
+	double unpaid_sales; /* on days without spend */
 	uint64_t null_rows;
 	uint64_t zero_rows; /* that the paper's model cannot take */
 	uint64_t unlagged_rows;

@@ -15,7 +15,7 @@ equation_create(size_t response)
 
 	equation->until = INFINITY;
 	equation->response = (uint16_t) response;
-	equation->offset = ALL_ZEROS;
+	equation->offset = equation->skip = ALL_ZEROS;
 	equation->trials = ALL_ONES;
 	return equation;
 }

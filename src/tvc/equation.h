@@ -50,11 +50,13 @@ typedef struct Equation
 	size_t penalty_order;
 	CurveFamily family;
 	bool has_unit_effects;
-	double until; /* later rows are held out */
-	double shift; /* taken from y against cancellation; regressor 0 must then be ALL_ONES */
+	double until;       /* later rows are held out */
+	double shift;       /* taken from y against cancellation; regressor 0 must then be ALL_ONES */
+	double least_scale; /* of a scale that is estimated */
 	uint16_t response;
 	uint16_t offset;
 	uint16_t trials;
+	uint16_t skip; /* rows where this is not 0 are left out */
 	size_t count;
 	size_t varying_count;
 	Regressor regressors[2 * MOST_REGRESSORS]; /* two equations can be joined */

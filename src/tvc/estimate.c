@@ -12,10 +12,19 @@
 
 #define MOST_ROUNDS 50
 #define DEVIANCE_TOLERANCE 1e-9
+#define DEVIANCE_NOISE 1e-6
+#define TOLERATED_RISE 1e-4
 
 /* The first rounds' weights are too rough to settle which minimum of V is the lowest. */
 #define SEARCHING_ROUNDS 2
 #define BETTER_CRITERION 1e-3
+
+typedef struct Rounds
+{
+	int number;
+	double last_change; /* in the deviance, relatively */
+	bool has_searched_again;
+} Rounds;
 
 static double *
 curves_of(const Estimate *estimate, const double *solution)
@@ -35,7 +44,8 @@ static void
 adopt_smoothing(Estimate *estimate, Smoothing smoothing)
 {
 	estimate->smoothing = smoothing;
-	estimate->curves = estimate->plain_curves = curves_of(estimate, smoothing.solution);
+	if (smoothing.has_converged)
+		estimate->curves = estimate->plain_curves = curves_of(estimate, smoothing.solution);
 }
 
 static Smoothing
@@ -64,8 +74,8 @@ require_signal(const Equation *equation, Sums sums)
 			 .hint = "There is nothing to explain. Check the response and unit columns.");
 }
 
-Estimate *
-estimate_from_sums(const Equation *equation, Sums sums)
+static Estimate *
+first_round(const Equation *equation, Sums sums)
 {
 	Estimate *estimate = NEW(Estimate);
 
@@ -78,7 +88,24 @@ estimate_from_sums(const Equation *equation, Sums sums)
 		FAIL(PROBLEM_BAD_DATA, "no term of the model can be estimated",
 			 .hint = "Each is zero, or fixed within units. Add a term that changes.");
 	adopt_smoothing(estimate, smooth(estimate, NULL));
+	return estimate->smoothing.has_converged ? estimate : NULL;
+}
+
+static Estimate *
+converged(Estimate *estimate)
+{
+	if (!estimate)
+		FAIL(PROBLEM_BAD_DATA, "the fit did not converge",
+			 "Some terms are nearly collinear, or the rows are too few for so many curves.",
+			 "Centre terms whose values lie far from 0, list some in the option \"constant\", or "
+			 "use fewer knots.");
 	return estimate;
+}
+
+Estimate *
+estimate_from_sums(const Equation *equation, Sums sums)
+{
+	return converged(first_round(equation, sums));
 }
 
 static const Candidate *
@@ -123,76 +150,109 @@ release_round(const Estimate *round)
 	host_free(round->smoothing.inverse.values);
 }
 
-/* Solves on new sums.  Returns whether the fit has converged. */
+/* Where terms are nearly collinear, rounding in the search keeps the deviance from coming to rest.
+ */
 static bool
-take_round(Estimate *estimate, Sums sums, int round)
+has_settled(Rounds *rounds, const Totals *before, const Totals *after)
 {
-	Estimate before = *estimate;
-	double deviance = sums.totals->deviance;
-	bool has_settled =
-		round > 1 && fabs(deviance - before.sums.totals->deviance) <=
-						 DEVIANCE_TOLERANCE * (deviance + 1e-4 * sums.totals->weight + 0.1);
+	double change =
+		fabs(after->deviance - before->deviance) / (after->deviance + 1e-4 * after->weight + 0.1);
+	bool is_noise = change <= DEVIANCE_NOISE && change >= rounds->last_change;
 
-	estimate->sums = sums;
-	adopt_smoothing(estimate,
-					smooth(estimate, round < SEARCHING_ROUNDS ? NULL : before.smoothing.rho));
-	if (has_settled)
-	{
-		Smoothing other = smooth(estimate, NULL);
-
-		estimate->separated = find_separated(&estimate->coordinates, before.smoothing.inverse,
-											 estimate->smoothing.inverse);
-		has_settled = other.criterion > estimate->smoothing.criterion - BETTER_CRITERION;
-		if (!has_settled)
-			adopt_smoothing(estimate, other);
-	}
-	release_round(&before);
-	return has_settled;
+	rounds->last_change = change;
+	return rounds->number > 1 && (change <= DEVIANCE_TOLERANCE || is_noise);
 }
 
-static void
+/* Solves on new sums.  Returns whether to stop. */
+static bool
+take_round(Estimate *estimate, Sums sums, Rounds *rounds)
+{
+	Estimate before = *estimate;
+	bool has_converged = has_settled(rounds, before.sums.totals, sums.totals);
+
+	estimate->sums = sums;
+	adopt_smoothing(
+		estimate,
+		smooth(estimate, rounds->number < SEARCHING_ROUNDS ? NULL : before.smoothing.rho));
+	estimate->separated = find_separated(&estimate->coordinates, before.smoothing.inverse,
+										 estimate->smoothing.inverse);
+	release_round(&before);
+	if (!estimate->smoothing.has_converged)
+		return true;
+	if (!has_converged || rounds->has_searched_again)
+		return has_converged;
+
+	/* Only once, since two minima can each be the lower under the other's weights. */
+	Smoothing other = smooth(estimate, NULL);
+
+	rounds->has_searched_again = true;
+	if (!other.has_converged || other.criterion > estimate->smoothing.criterion - BETTER_CRITERION)
+		return true;
+	adopt_smoothing(estimate, other);
+	rounds->last_change = INFINITY;
+	return false;
+}
+
+/* What a round's step must lower, at that round's smoothness. */
+static double
+penalised_deviance(const Estimate *estimate, const Totals *totals, const double *solution)
+{
+	double sum = totals->deviance;
+
+	for (size_t k = 0; k < estimate->coordinates.size; k++)
+		sum += estimate->smoothing.penalty[k] * solution[k] * solution[k];
+	return sum;
+}
+
+/* Returns whether it converged. */
+static bool
 reweight(const Panel *panel, Estimate *estimate)
 {
-	size_t length = curves_length(estimate->equation);
 	const double *accepted = NULL;
 
-	for (int round = 1; round <= MOST_ROUNDS; round++)
+	for (Rounds rounds = {1, INFINITY}; rounds.number <= MOST_ROUNDS; rounds.number++)
 	{
-		double *curves = estimate->curves;
-		Sums sums =
-			pass_sums(panel, (Candidate){estimate->equation, curves}, first_stage_of(estimate));
+		double *solution = estimate->smoothing.solution;
+		Sums sums = pass_sums(panel, (Candidate){estimate->equation, curves_of(estimate, solution)},
+							  first_stage_of(estimate));
+		double before =
+			accepted ? penalised_deviance(estimate, estimate->sums.totals, accepted) : 0;
+		double after = penalised_deviance(estimate, sums.totals, solution);
 
-		/* The deviance may rise a little, since the penalty changes, but this is an overshoot. */
-		if (accepted && !(sums.totals->deviance <= 2 * estimate->sums.totals->deviance + 1))
+		if (accepted && !(after <= before + TOLERATED_RISE * (before + 1)))
 		{
-			for (size_t k = 0; k < length; k++)
-				curves[k] = (curves[k] + accepted[k]) / 2;
+			double part = after < 10 * before ? 0.5 : 0.1;
+
+			for (size_t k = 0; k < estimate->coordinates.size; k++)
+				solution[k] = accepted[k] + part * (solution[k] - accepted[k]);
 			host_free(sums.totals);
 			continue;
 		}
-		accepted = curves;
-		if (take_round(estimate, sums, round))
-			return;
+		accepted = solution;
+		if (take_round(estimate, sums, &rounds))
+			return estimate->smoothing.has_converged;
 	}
-	FAIL(PROBLEM_BAD_DATA,
-		 formatted("the %s fit did not converge", curve_family_names[estimate->equation->family]),
-		 formatted("Its deviance still changed after %d rounds.", MOST_ROUNDS),
-		 "Leave out a term that predicts the outcome perfectly, list terms in the option "
-		 "\"constant\", or use fewer knots.");
+	return false;
+}
+
+Estimate *
+try_estimate_curves(const Panel *panel, const Equation *equation, const Estimate *first_stage)
+{
+	equation_check_size(equation);
+
+	Estimate *estimate =
+		first_round(equation, pass_sums(panel, (Candidate){equation}, candidate_of(first_stage)));
+
+	if (!estimate)
+		return NULL;
+	estimate->first_stage = first_stage;
+	return equation->family == CURVE_GAUSSIAN || reweight(panel, estimate) ? estimate : NULL;
 }
 
 Estimate *
 estimate_curves(const Panel *panel, const Equation *equation, const Estimate *first_stage)
 {
-	equation_check_size(equation);
-
-	Estimate *estimate = estimate_from_sums(
-		equation, pass_sums(panel, (Candidate){equation}, candidate_of(first_stage)));
-
-	estimate->first_stage = first_stage;
-	if (equation->family != CURVE_GAUSSIAN)
-		reweight(panel, estimate);
-	return estimate;
+	return converged(try_estimate_curves(panel, equation, first_stage));
 }
 
 /* Outside the Gaussian family this is one Newton step, which is enough for so small a move. */
@@ -205,8 +265,13 @@ estimate_jackknife(const Panel *panel, Estimate *estimate)
 
 	if (!coordinates_are_identified(&estimate->coordinates, equation, sums))
 		return false;
-	estimate->halves = NEW(Smoothing);
-	*estimate->halves = smooth_at(equation, &estimate->coordinates, sums, estimate->smoothing.rho);
+
+	Smoothing *halves = NEW(Smoothing);
+
+	*halves = smooth_at(equation, &estimate->coordinates, sums, estimate->smoothing.rho);
+	if (!halves->has_converged)
+		return false;
+	estimate->halves = halves;
 	estimate->halved_curves = curves_of(estimate, estimate->halves->solution);
 	estimate->curves = NEW_ARRAY(double, curves_length(equation));
 	for (size_t k = 0; k < curves_length(equation); k++)

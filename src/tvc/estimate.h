@@ -29,12 +29,16 @@ struct Estimate
 	size_t separated; /* a regressor whose coefficient runs off to infinity, or NO_REGRESSOR */
 };
 
-/* For a Gaussian response. */
+/* For a Gaussian response.  This and the next raise an error unless they converge. */
 extern Estimate *estimate_from_sums(const Equation *equation, Sums sums);
 
 /* One pass for a Gaussian response, and one for each round of reweighting for the others. */
 extern Estimate *estimate_curves(const Panel *panel, const Equation *equation,
 								 const Estimate *first_stage);
+
+/* The same, but returns NULL instead. */
+extern Estimate *try_estimate_curves(const Panel *panel, const Equation *equation,
+									 const Estimate *first_stage);
 
 /* Corrects the short-panel bias of a lagged response.  Returns false if the halves cannot. */
 extern bool estimate_jackknife(const Panel *panel, Estimate *estimate);

@@ -112,11 +112,12 @@ void
 group_load(Group *group, const double *rows, size_t count, bool held_out, const Group *first_stage)
 {
 	double until = group->equation->until;
+	size_t skip = group->equation->skip;
 	size_t kept = 0;
 
 	make_room(group, count);
 	for (const double *row = rows; row < rows + count * group->width; row += group->width)
-		if ((row[TIME_COLUMN] > until) == held_out)
+		if ((row[TIME_COLUMN] > until) == held_out && (skip == ALL_ZEROS || row[skip] == 0))
 			group->sources[kept++] = row;
 	group->count = kept;
 	for (size_t first = 0; first < kept; first += ROWS_PER_CHECK)
@@ -251,16 +252,23 @@ span_residuals(Group *group, Span span, double effect)
 		group->weights[i] = group->trials[i] * (group->y[i] - group->mu[i]);
 }
 
-/* The first round has no curves, and starts from the outcomes, moved off their bounds. */
+/*
+ * The first round has no curves, and starts from the outcomes, moved off their
+ * bounds.  Rare large amounts would outweigh all zeros, unless moved to the mean.
+ */
 static void
 start_from_outcomes(Group *group, Span span)
 {
 	bool is_binomial = group->equation->family == CURVE_BINOMIAL;
+	double mean = 0;
 
+	for (size_t i = span.first; i < span.end; i++)
+		mean += group->y[i] / (double) (span.end - span.first);
 	for (size_t i = span.first; i < span.end; i++)
 	{
 		double trials = group->trials[i];
-		double mu = is_binomial ? (trials * group->y[i] + 0.5) / (trials + 1) : group->y[i] + 0.1;
+		double mu = is_binomial ? (trials * group->y[i] + 0.5) / (trials + 1)
+								: (group->y[i] + (mean > 0 ? mean : 0.1)) / 2;
 
 		group->mu[i] = mu;
 		group->eta[i] = log(is_binomial ? mu / (1 - mu) : mu);

@@ -109,7 +109,7 @@ uses_jackknife(const CurvePlan *plan)
 Estimate *
 plan_estimate(const CurvePlan *plan, const Panel *panel, const char *stage)
 {
-	Equation *equation = equation_copy(plan->equation);
+	const Equation *equation = plan->equation;
 	size_t passes = (equation->family == CURVE_GAUSSIAN ? 1 : USUAL_ROUNDS) +
 					(plan->first_stage != NULL) + uses_jackknife(plan);
 
@@ -121,8 +121,12 @@ plan_estimate(const CurvePlan *plan, const Panel *panel, const char *stage)
 	if (first && first->smoothing.misfit <= LEAST_RESIDUAL * first->smoothing.squares)
 		first = NULL;
 
-	Estimate *estimate = estimate_curves(panel, equation, first);
+	Estimate *estimate =
+		plan->may_hold_constant ? try_estimate_curves(panel, equation, first) : NULL;
 
+	if (!estimate)
+		estimate = estimate_curves(
+			panel, plan->may_hold_constant ? equation_held_constant(equation) : equation, first);
 	if (uses_jackknife(plan) && !estimate_jackknife(panel, estimate))
 		WARN("the jackknife was left out",
 			 "Some term does not change within the halves of any unit's rows.",

@@ -32,6 +32,7 @@ typedef struct CurvePlan
 	const Text *terms;     /* the regressors' names */
 	const Text *levels;
 	InputType time_type;
+	bool may_hold_constant; /* if the curves do not converge */
 } CurvePlan;
 
 /* Whether the option "constant" lists a term.  Raises an error if it lists none of `terms`. */

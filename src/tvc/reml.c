@@ -4,9 +4,10 @@
  *
  * With A = G + S, nu residual degrees of freedom and r penalised entries in each curve,
  *
- *		2 V = nu (1 + ln(2 pi D / nu)) + ln |A| - r sum_j rho_j + sum_i ln n_i
+ *		2 V = D / sigma^2 + nu ln(2 pi sigma^2) + ln |A| - r sum_j rho_j + sum_i ln n_i
  *
- * and where the family fixes the scale, D stands for the first term.  A step takes
+ * where sigma^2 = D / nu.  A family that fixes it at 1 has no second term.
+ *  A step takes
  * O(p^3) time for p coefficients.  V can have several minima, hence several starts.
  * See Wood (2011), "Fast stable restricted maximum likelihood and marginal
  * likelihood estimation of semiparametric generalized linear models".
@@ -46,7 +47,8 @@ typedef struct Search
 	size_t width; /* r */
 	double freedom;
 	double log_weights;
-	bool scale_is_known;
+	double least_scale;
+	double most_scale; /* the same where the family fixes it */
 	size_t regressors;
 } Search;
 
@@ -87,7 +89,8 @@ search_create(const Equation *equation, const Coordinates *coordinates, Sums sum
 							.solution = NEW_ARRAY(double, size)},
 					 .ridges = NEW_ARRAY(Ridge, coordinates->count),
 					 .log_weights = sums.totals->log_weights,
-					 .scale_is_known = scale_is_known(equation->family),
+					 .least_scale = scale_is_known(equation->family) ? 1 : equation->least_scale,
+					 .most_scale = scale_is_known(equation->family) ? 1 : INFINITY,
 					 .regressors = coordinates->count};
 
 	reduce_vector(coordinates, last_row, search.at.moments);
@@ -129,9 +132,11 @@ evaluate(Search *search, const double *rho)
 	at->misfit =
 		fmax(at->squares - dot(at->solution, at->solution, size), LEAST_MISFIT * at->squares);
 	solve_lower_transposed(at->inverse, at->solution);
-	at->variance = search->scale_is_known ? 1 : at->misfit / search->freedom;
-	twice +=
-		search->scale_is_known ? at->misfit : search->freedom * (1 + log(2 * M_PI * at->variance));
+	at->variance =
+		fmin(fmax(at->misfit / search->freedom, search->least_scale), search->most_scale);
+	twice += at->misfit / at->variance;
+	if (search->least_scale < search->most_scale)
+		twice += search->freedom * log(2 * M_PI * at->variance);
 	return at->criterion = twice / 2;
 }
 
@@ -172,7 +177,7 @@ differentiate(const Search *search, double *gradient, Matrix hessian, double *m)
 			}
 			matrix_row(hessian, j)[k] = matrix_row(hessian, k)[j] =
 				((j == k ? m[j] + trace : 0) - at->penalty[row] * at->penalty[column] * sum -
-				 (search->scale_is_known ? 0 : m[j] * m[k] / search->freedom)) /
+				 (at->variance == search->least_scale ? 0 : m[j] * m[k] / search->freedom)) /
 				2;
 		}
 	}
@@ -278,21 +283,11 @@ descend(Search *search, double *rho, double *least)
 	return false;
 }
 
-static _Noreturn void
-reject_search(void)
-{
-	FAIL(PROBLEM_BAD_DATA, "the search for the curves' smoothness did not converge",
-		 "Some terms are nearly collinear.",
-		 "Centre terms whose values lie far from 0, list some in the option \"constant\", or use "
-		 "fewer knots.");
-}
-
 static Smoothing
 finish(Search *search, const double *rho)
 {
-	if (!isfinite(evaluate(search, rho)))
-		reject_search();
-	if (search->at.inverse.rows > 0)
+	search->at.has_converged = rho && isfinite(evaluate(search, rho));
+	if (search->at.has_converged && search->at.inverse.rows > 0)
 		dense_invert_factor(search->at.inverse);
 	return search->at;
 }
@@ -324,8 +319,6 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			best_criterion = criterion;
 		}
 	}
-	if (!best)
-		reject_search();
 	return finish(&search, best);
 }
 
@@ -334,6 +327,6 @@ smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums, c
 {
 	Search search = search_create(equation, coordinates, sums);
 
-	search.scale_is_known = true;
+	search.least_scale = search.most_scale = 1;
 	return finish(&search, rho);
 }

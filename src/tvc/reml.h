@@ -14,13 +14,14 @@ typedef struct Smoothing
 	double *moments; /* c */
 	double squares;  /* y'y */
 
-	double *rho;      /* ln lambda, by regressor */
-	double *penalty;  /* the diagonal of S */
-	Matrix inverse;   /* (G + S)^-1 */
-	double *solution; /* a = (G + S)^-1 c */
-	double misfit;    /* D = y'y - a'c */
-	double variance;  /* sigma^2 */
-	double criterion; /* V, the negative restricted log-likelihood */
+	bool has_converged; /* else what follows is meaningless */
+	double *rho;        /* ln lambda, by regressor */
+	double *penalty;    /* the diagonal of S */
+	Matrix inverse;     /* (G + S)^-1 */
+	double *solution;   /* a = (G + S)^-1 c */
+	double misfit;      /* D = y'y - a'c */
+	double variance;    /* sigma^2 */
+	double criterion;   /* V, the negative restricted log-likelihood */
 } Smoothing;
 
 /* Searches from `start` alone, or from three standard places if that is NULL. */

@@ -128,7 +128,7 @@ put_sales_model(Model *model, Table *metrics, const AdTerms *terms, const AdPane
 
 	effects.effects = memcpy(NEW_ARRAY(double, count), effects.effects, count * sizeof(double));
 	for (size_t ad = 0; ad < count; ad++)
-		if (rows->profiles[ad].sales == 0 && !isnan(effects.effects[ad]))
+		if (rows->profiles[ad].never_sells)
 			effects.effects[ad] = -INFINITY;
 	for (size_t term = TERM_LAG; term < terms->count; term++)
 		centres[term] = panel->scalings[term_column(term)].centre;

@@ -41,6 +41,10 @@ typedef struct Responses
 	const double *idle_sales; /* at no cost; NAN where the fit saw no such day */
 } Responses;
 
+/* The quasi-Poisson fit, on the terms of the main plan. */
+extern const Estimate *estimate_sales(const CurvePlan *main, const AdTerms *terms,
+									  const AdPanel *rows, bool with_first_stage);
+
 /* `estimate` is the main one, or the quasi-Poisson one. */
 extern void put_sales_model(Model *model, Table *metrics, const AdTerms *terms, const AdPanel *rows,
 							const Estimate *estimate, UnitEffects effects);

@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(60);
+SELECT plan(61);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -109,6 +109,10 @@ SELECT ok(abs(sum(contribution) / sum(sales) - (1 - sqrt(0.5))) < 0.04 AND bool_
           'half the spend would lose what the square root says') FROM counts, attrib.contribution(model, 'sparse', 0.5);
 SELECT rows_agree($$ SELECT ad, cost / 100, expected_sales FROM attrib.allocate(ad_model('(SELECT ad, day, 100 * cost AS cost, sales FROM sparse)'), 60000) $$,
                   $$ SELECT ad, cost, expected_sales FROM counts, attrib.allocate(model, 600) $$, 'the currency changes nothing', 1e-4);
+
+SELECT lives_ok($$ SELECT ad_model(format('(SELECT * FROM sparse_ads(%s, %s) WHERE day <= %s)', seed, ads, days))
+                   FROM (VALUES (13, 3, 20), (20, 1, 90), (54, 10, 5), (75, 30, 5), (124, 1, 20)) few (seed, ads, days) $$,
+                'a handful of sales can be fitted');
 
 -- Bands, over a few seeded runs. `make bench` has the whole study.
 

@@ -1,6 +1,6 @@
 -- fit_tvc and fit_ad_response against mgcv, on real data.
 BEGIN;
-SELECT plan(24);
+SELECT plan(26);
 
 \if :has_shared
 \cd :shared
@@ -108,6 +108,12 @@ SELECT results_eq($$
     $$ VALUES ('holdout_rmse', true), ('static_holdout_rmse', true) $$,
     'the last 14 days are forecast no better than by constant coefficients');
 
+SELECT lives_ok($$ SELECT attrib.tvc_model('(SELECT *, round(exp(logmove)) AS sold FROM juice WHERE brand = 5)',
+                                           'sold ~ log(price) + deal + feat', 'week', 'store', family => 'poisson') $$,
+                'a Poisson fit converges where a term is nearly collinear with the intercept');
+SELECT lives_ok($$ SELECT attrib.ad_response_model('(SELECT * FROM ads WHERE hashtext(ad || 45) % 5 = 0)', 'ad', 'day', 'sales', 'cost') $$,
+                'a few ads with lumpy revenue can be fitted');
+
 CREATE TABLE paper AS SELECT attrib.ad_response_model('ads', 'ad', 'day', 'conversions', 'cost',
     options => '{"paper": true, "clicks": "clicks", "impressions": "displays"}') AS model;
 SELECT results_eq($$
@@ -130,7 +136,7 @@ SELECT ok(abs(sum(c.expected_sales) / sum(c.sales) - 1) < 0.01 AND bool_and(c.co
 FROM defaults, attrib.contribution(model, 'ads') c;
 
 \else
-SELECT skip('the reference data is absent', 24);
+SELECT skip('the reference data is absent', 26);
 \endif
 
 SELECT * FROM finish();
