@@ -29,6 +29,7 @@ typedef struct ContributionScan
 	const Contribution *plan;
 	Dictionary *ads;
 	double *x;
+	double *inputs; /* of a day on the other path */
 	Table *table;
 	TableSink sink;
 	void *context;
@@ -96,6 +97,19 @@ add_row(ContributionScan *scan, Text name, uint32_t ad, const AdDay *day, double
 	}
 }
 
+/* Scaling the sales of a day without spend, which are often 0 for sure, would say nothing. */
+static double
+expected_with_spend(const ContributionScan *scan, uint32_t ad, AdDay day, double cost,
+					double lag_change)
+{
+	const SalesModel *sales = &scan->plan->sales;
+
+	day.inputs = memcpy(scan->inputs, day.inputs, ad_input_count(sales->columns) * sizeof(double));
+	day.inputs[AD_COST] = cost;
+	day.previous_sales = expm1(log1p(day.previous_sales) + lag_change);
+	return sales_outlook(sales, ad, &day, scan->x).level;
+}
+
 static void
 add_ad(Text name, const AdDay *days, size_t count, void *context)
 {
@@ -118,6 +132,8 @@ add_ad(Text name, const AdDay *days, size_t count, void *context)
 		double level = in[AD_SALES] + (never_sells ? 0 : sales->shift);
 		double gain = level > 0 ? level * expm1(delta) : 0;
 
+		if (sales->shift == 0 && in[AD_COST] == 0 && other > 0)
+			gain = expected_with_spend(scan, ad, *day, other, lag_change) - in[AD_SALES];
 		lag_change = sales->shift > 0 ? delta : log1p(gain / (1 + in[AD_SALES]));
 		add_row(scan, name, ad, day, other, fmin(-gain, in[AD_SALES]) + 0.0);
 	}
@@ -129,6 +145,7 @@ contribution_scan(const Contribution *plan, Collection *collection, TableSink si
 	ContributionScan scan = {plan,
 							 unit_dictionary(plan->sales.ads),
 							 NEW_ARRAY(double, plan->sales.surface.count),
+							 NEW_ARRAY(double, ad_input_count(plan->sales.columns)),
 							 TABLE_NEW(columns),
 							 sink,
 							 context};

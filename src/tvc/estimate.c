@@ -84,9 +84,6 @@ first_round(const Equation *equation, Sums sums)
 						   .sums = sums,
 						   .coordinates = coordinates_choose(equation, sums),
 						   .separated = NO_REGRESSOR};
-	if (estimate->coordinates.size == 0 && equation->varying_count > 0)
-		FAIL(PROBLEM_BAD_DATA, "no term of the model can be estimated",
-			 .hint = "Each is zero, or fixed within units. Add a term that changes.");
 	adopt_smoothing(estimate, smooth(estimate, NULL));
 	return estimate->smoothing.has_converged ? estimate : NULL;
 }

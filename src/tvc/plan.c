@@ -167,6 +167,9 @@ report_terms(const CurvePlan *plan, const Estimate *estimate)
 	const char *centred = terms_of_shape(plan, estimate, SHAPE_CENTRED);
 	const char *dropped = terms_of_shape(plan, estimate, SHAPE_DROPPED);
 
+	if (estimate->coordinates.size == 0)
+		FAIL(PROBLEM_BAD_DATA, "no term of the model can be estimated",
+			 .hint = "Each is zero, or fixed within units. Add a term that changes.");
 	if (estimate->separated != NO_REGRESSOR)
 		FAIL(PROBLEM_BAD_DATA,
 			 formatted("term %s has no finite coefficient",

@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(61);
+SELECT plan(62);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -107,6 +107,9 @@ SELECT ok(abs(sum(contribution) / sum(sales) - 1) < 1e-3, 'where nothing sells w
 FROM counts, attrib.contribution(model, 'sparse');
 SELECT ok(abs(sum(contribution) / sum(sales) - (1 - sqrt(0.5))) < 0.04 AND bool_and(sales > 0 OR contribution = 0),
           'half the spend would lose what the square root says') FROM counts, attrib.contribution(model, 'sparse', 0.5);
+SELECT ok(abs(-sum(contribution) / sum(sparse_mean(1, ad::int, 2)) - 1) < 0.15, 'spend on the idle days would have sold')
+FROM counts, attrib.contribution(model, '(SELECT *, coalesce(nullif(cost, 0), 2) AS filled FROM sparse)', alternative_column => 'filled')
+WHERE cost = 0;
 SELECT rows_agree($$ SELECT ad, cost / 100, expected_sales FROM attrib.allocate(ad_model('(SELECT ad, day, 100 * cost AS cost, sales FROM sparse)'), 60000) $$,
                   $$ SELECT ad, cost, expected_sales FROM counts, attrib.allocate(model, 600) $$, 'the currency changes nothing', 1e-4);
 

@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(63);
+SELECT plan(64);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -170,6 +170,7 @@ FROM (VALUES
     ($$'(SELECT t, x * 1e200 AS x, y FROM p)', 'y ~ x', 't'$$, '22003', 'too large'),
     ($$'p', 'y ~ x', 'g'$$, '42804', '"g" cannot be of type text'),
     ($$'p', 'y ~ x', 'time'$$, '42703', '"time"'),
+    ($$'p', 'y ~ 1', 't', 'i', options => '{"constant": "intercept"}'$$, '22000', 'no term'),
     ($$'p', NULL, 't'$$, '22023', '"formula"'),
     ($$'p', 'y ~ x', 't', degree => 4$$, '22023', 'degree'),
     ($$'p', 'y ~ x * g', 't', knots => 500$$, '54000', 'too many coefficients'),
