@@ -51,7 +51,13 @@ make_room(Group *group, size_t count)
 	group->capacity = count = GREATER(count, 2 * group->capacity);
 	group->sources = NEW_ARRAY(const double *, count);
 	group->bases = NEW_ARRAY(Basis, count);
-	group->z = NEW_ZEROS(double, (count * (group->stride + COUNT_OF(columns))));
+	group->z = NEW_ARRAY(double, (count * (group->stride + COUNT_OF(columns))));
+	for (size_t first = 0; first < count; first += ROWS_PER_CHECK)
+	{
+		set_zero(group->z + first * group->stride,
+				 LESSER(ROWS_PER_CHECK, count - first) * group->stride);
+		host_check_interrupts();
+	}
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		*columns[i] = group->z + count * (group->stride + i);
 }
