@@ -160,6 +160,7 @@ gather_matching(KeyScan *scan, const Run *run, size_t first, size_t end, int bit
 		size_t kept = out->length;
 		size_t at = kept;
 
+		host_check_interrupts();
 		gather(scan, run, first, LESSER(step, end - first));
 		if (bits == PARTITION_BITS)
 			continue;
