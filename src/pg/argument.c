@@ -205,6 +205,8 @@ datum_bytes(const Datum *datum, int16 type_length, bool by_value)
 	return (Text){DatumGetPointer(*datum), (size_t) type_length};
 }
 
+#define MOST_REMEMBERED_NAMES 100000
+
 Text
 read_unusual_name(NameReader *reader, Datum datum)
 {
@@ -218,6 +220,11 @@ read_unusual_name(NameReader *reader, Datum datum)
 							  ? numeric_normalize(DatumGetNumeric(datum))
 							  : OutputFunctionCall(&reader->output, datum);
 	Text name = text_trim(from_server(text_of(printed)));
+
+	/* A column of identifiers would otherwise fill the memory. */
+	if (reader->seen->count >= MOST_REMEMBERED_NAMES)
+		return name;
+
 	Arena *outer = arena_enter(reader->seen->arena);
 
 	name = text_copy(name);
