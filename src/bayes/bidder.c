@@ -2,8 +2,9 @@
  * bidder.c
  *		Scores a row for a known user by their profile, and otherwise for a stranger.
  *
- * A user is found by key, as the fit told users apart, or else by name, so that
- * an identifier may be an integer in one table and text in another.
+ * A user is found by key, as the fit told users apart.  Where that disagrees with
+ * the name, the name holds: an identifier may be an integer in one table and text
+ * in another, and an enum's key changes when it is restored.
  */
 #include "bayes/bidder.h"
 
@@ -36,7 +37,7 @@ index_users(const Profiles *profiles, Field field, FieldList *fields)
 	for (uint32_t user = 0; user < profiles->count; user++)
 	{
 		Text entry = field.type == FIELD_KEY ? key_bytes(profiles->keys + 2 * (size_t) user)
-											 : profiles->names[user];
+											 : text_trim(profiles->names[user]);
 
 		index.users[dictionary_code(index.entries, entry)] = user;
 		host_check_interrupts();
@@ -51,8 +52,8 @@ bidder_create(const Model *model, const Mixture *mixture, PredictRequest request
 	static const char *const kinds[] = {"response", "population", NULL};
 	Bidder *bidder = NEW(Bidder);
 
-	*bidder = (Bidder){mixture->basis, draw_lanes(mixture->draws), .by_key.field = NO_SLOT,
-					   .by_name.field = NO_SLOT};
+	*bidder = (Bidder){mixture->basis, draw_lanes(mixture->draws, kernels_up_to(MOST_LANES)),
+					   .by_key.field = NO_SLOT, .by_name.field = NO_SLOT};
 	if (choose("kind of prediction", request.kind, kinds) == 0)
 		bidder->profiles = model_profiles(model, mixture->draws.shape);
 	if (bidder->profiles.count == 0)
@@ -83,9 +84,17 @@ find_user(const Bidder *bidder, const FieldValue *values)
 
 	uint32_t user = look_up(&bidder->by_key, key_bytes(values[bidder->by_key.field].key));
 
-	return user == NO_CODE && has_name
-			   ? look_up(&bidder->by_name, values[bidder->by_name.field].label)
-			   : user;
+	if (!has_name)
+		return user;
+
+	Text name = values[bidder->by_name.field].label;
+
+	if (user != NO_CODE && text_equal(name, text_trim(bidder->profiles.names[user])))
+		return user;
+
+	uint32_t namesake = look_up(&bidder->by_name, name);
+
+	return namesake == NO_CODE ? user : namesake;
 }
 
 double
@@ -95,6 +104,7 @@ bidder_score(const Bidder *bidder, const FieldValue *values, double offset, cons
 	uint32_t user = find_user(bidder, values);
 
 	basis_code(&bidder->basis, offset, columns, 1, row);
-	return user == NO_CODE ? score_stranger(bidder->draws, row)
-						   : score_profile(bidder->spread, &bidder->profiles, user, row);
+	return user == NO_CODE
+			   ? score_stranger(bidder->draws, row)
+			   : score_profile(bidder->draws.kernels, bidder->spread, &bidder->profiles, user, row);
 }

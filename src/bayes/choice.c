@@ -58,7 +58,7 @@ static const Column comparison_columns[] = {
 static double *
 held_out_likelihoods(const Sampling *sampling, MixtureDraws draws, size_t rounds, double *total)
 {
-	progress_stage("scoring held-out users", (sampling->cohort->users + LANES - 1) / LANES);
+	progress_stage("scoring held-out users", sampling->cohort->users);
 
 	Assessment assessment = assess_users(sampling->cohort, draws, rounds, sampling->seed);
 
@@ -86,7 +86,7 @@ score_trial(Trial *trial, const Digest *digest, const Trial *before)
 	trial->gain_error = before ? sqrt(squares * users / (users - 1)) : NAN;
 }
 
-/* In simulations, a needless K-th component never gained more than K + 1. */
+/* In 54 simulations, no needless K-th component gained more than K + 1. */
 static bool
 is_improvement(const Trial *trials, size_t components)
 {

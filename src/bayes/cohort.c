@@ -39,41 +39,42 @@ users_by_length(const UserList *list)
 static void
 fill_block(Cohort *cohort, size_t block, const UserList *list)
 {
-	size_t stride = cohort->width + 1;
-	Lanes *rows = (Lanes *) cohort_rows(cohort, block);
+	size_t stride = cohort->width + 1, lanes = cohort->lanes;
+	float *rows = (float *) cohort_rows(cohort, block);
 
-	for (size_t row = 0; row < cohort_row_count(cohort, block); row++)
-		rows[row * stride] = lanes_of(ABSENT_ROW);
-	for (size_t lane = 0; lane < LANES && block * LANES + lane < cohort->users; lane++)
+	for (size_t i = 0; i < cohort_row_count(cohort, block) * lanes; i++)
+		rows[i / lanes * stride * lanes + i % lanes] = ABSENT_ROW;
+	for (size_t lane = 0; lane < lanes && block * lanes + lane < cohort->users; lane++)
 	{
-		const size_t *start = list->starts + cohort_user(cohort, block * LANES + lane);
+		const size_t *start = list->starts + cohort_user(cohort, block * lanes + lane);
 
 		for (size_t i = 0; i < (start[1] - start[0]) * stride; i++)
-			rows[i][lane] = list->rows[start[0] * stride + i];
+			rows[i * lanes + lane] = list->rows[start[0] * stride + i];
 		host_check_interrupts();
 	}
 }
 
 Cohort *
-cohort_create(const UserList *list)
+cohort_create(const UserList *list, size_t lanes)
 {
 	KeyedIndex *order = users_by_length(list);
-	size_t blocks = round_up(list->count, (size_t) TILE * LANES) / LANES;
+	size_t blocks = round_up(list->count, TILE * lanes) / lanes;
 	size_t rows_at =
-		round_up(sizeof(Cohort) + (blocks + 1 + list->count) * sizeof(uint32_t), sizeof(Lanes));
+		round_up(sizeof(Cohort) + (blocks + 1 + list->count) * sizeof(uint32_t), WIDEST_VECTOR);
 	size_t size = rows_at;
 
-	for (size_t place = 0; place < list->count; place += LANES)
-		size += ~order[place].key * (list->width + 1) * sizeof(Lanes);
+	for (size_t place = 0; place < list->count; place += lanes)
+		size += ~order[place].key * (list->width + 1) * lanes * sizeof(float);
+	size = round_up(size, WIDEST_VECTOR);
 
-	Cohort *cohort = (Cohort *) lanes_new(size / sizeof(Lanes));
+	Cohort *cohort = (Cohort *) aligned_floats(size / sizeof(float));
 
-	*cohort = (Cohort){size, list->width, list->count, blocks, ~order[0].key, rows_at};
+	*cohort = (Cohort){size, lanes, list->width, list->count, blocks, ~order[0].key, rows_at};
 	for (size_t place = 0; place < list->count; place++)
 		cohort->starts[blocks + 1 + place] = (uint32_t) order[place].index;
 	for (size_t block = 0; block < blocks; block++)
 	{
-		uint64_t rows = block * LANES < list->count ? ~order[block * LANES].key : 0;
+		uint64_t rows = block * lanes < list->count ? ~order[block * lanes].key : 0;
 
 		cohort->starts[block + 1] = cohort->starts[block] + (uint32_t) rows;
 		fill_block(cohort, block, list);

@@ -2,7 +2,7 @@
  * cohort.h
  *		The rows of many users, laid out so that each user has a vector lane.
  *
- * Users are ordered by their number of rows, and each LANES of them form a
+ * Users are ordered by their number of rows, and each vector of them forms a
  * block.  A block's row is an offset and then `width` covariates.  All are
  * multiplied by -1 on a row that did not convert, so that the likelihood of
  * every row is sigma(eta).  Rows that a lane lacks have likelihood 1.
@@ -11,9 +11,9 @@
 #define ATTRIB_BAYES_COHORT_H
 
 #include "base/bytes.h"
-#include "numeric/lanes.h"
+#include "numeric/floats.h"
 
-/* The number of blocks is a multiple of this. */
+/* The blocks in a tile, and so what their number is a multiple of. */
 #define TILE 4
 
 /* The offset of a row that a lane lacks. */
@@ -37,6 +37,7 @@ extern float *user_list_add(UserList *list, size_t row_count); /* returns the ro
 typedef struct Cohort
 {
 	size_t size; /* in bytes, a multiple of 64 */
+	size_t lanes;
 	size_t width;
 	size_t users;
 	size_t blocks;
@@ -45,7 +46,14 @@ typedef struct Cohort
 	uint32_t starts[]; /* blocks + 1 row numbers; then the number in the list of each lane's user */
 } Cohort;
 
-extern Cohort *cohort_create(const UserList *list);
+extern Cohort *cohort_create(const UserList *list, size_t lanes);
+
+/* The users, and the empty lanes that fill the last tile. */
+static inline size_t
+cohort_places(const Cohort *cohort)
+{
+	return cohort->blocks * cohort->lanes;
+}
 
 static inline size_t
 cohort_row_count(const Cohort *cohort, size_t block)
@@ -53,53 +61,18 @@ cohort_row_count(const Cohort *cohort, size_t block)
 	return cohort->starts[block + 1] - cohort->starts[block];
 }
 
-static inline const Lanes *
+static inline const void *
 cohort_rows(const Cohort *cohort, size_t block)
 {
-	return (const Lanes *) ((const char *) cohort + cohort->rows_at) +
-		   cohort->starts[block] * (cohort->width + 1);
+	return (const float *) ((const char *) cohort + cohort->rows_at) +
+		   cohort->starts[block] * (cohort->width + 1) * cohort->lanes;
 }
 
-/* `place` is block * LANES + lane, and less than the number of users. */
+/* `place` is block * lanes + lane, and less than the number of users. */
 static inline size_t
 cohort_user(const Cohort *cohort, size_t place)
 {
 	return cohort->starts[cohort->blocks + 1 + place];
-}
-
-/* Sums log sigma(eta) over rows, with one logarithm for many of them. */
-typedef struct LogLikelihood
-{
-	Lanes sum;
-	Lanes product; /* of 1 + exp(-|eta|), which is at most 2 */
-} LogLikelihood;
-
-#define ROWS_PER_LOG 64
-
-static ALWAYS_INLINE LogLikelihood
-log_likelihood_start(void)
-{
-	return (LogLikelihood){lanes_of(0), lanes_of(1)};
-}
-
-static ALWAYS_INLINE Lanes
-log_likelihood_total(const LogLikelihood *total)
-{
-	return total->sum - lanes_log(total->product);
-}
-
-/* Adds the row of this number, and returns sigma(-eta), the derivative. */
-static ALWAYS_INLINE Lanes
-log_likelihood_add(LogLikelihood *total, size_t row, Lanes eta)
-{
-	Lanes size = lanes_abs(eta);
-	Lanes small = lanes_exp(-size);
-
-	total->sum += (eta - size) * 0.5F;
-	total->product *= 1 + small;
-	if (UNLIKELY(row % ROWS_PER_LOG == ROWS_PER_LOG - 1))
-		*total = (LogLikelihood){log_likelihood_total(total), lanes_of(1)};
-	return lanes_logistic_from(-eta, small);
 }
 
 #endif

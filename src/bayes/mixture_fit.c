@@ -136,7 +136,7 @@ cohort_of(const Sample *sample, const Basis *basis)
 		rows += counts[user] * sample->row_length;
 	}
 
-	Cohort *cohort = cohort_create(&list);
+	Cohort *cohort = cohort_create(&list, kernels_up_to(MOST_LANES)->lanes);
 
 	host_free(list.rows);
 	return cohort;

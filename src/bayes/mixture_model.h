@@ -41,12 +41,14 @@ extern Table *read_mixture_segments(const Model *model, const ReaderArguments *a
 extern Table *read_mixture_comparison(const Model *model, const ReaderArguments *arguments);
 extern Table *read_mixture_metrics(const Model *model, const ReaderArguments *arguments);
 
-#define MIXTURE_READERS                                                                            \
-	{"posterior", read_mixture_posterior}, {"draws", read_mixture_draws},                          \
-		{"segments", read_mixture_segments}, {"mixture_components", read_mixture_comparison},      \
-	{                                                                                              \
-		"metrics", read_mixture_metrics                                                            \
-	}
+/* clang-format off */
+#define MIXTURE_READERS \
+	{"posterior", read_mixture_posterior}, \
+	{"draws", read_mixture_draws}, \
+	{"segments", read_mixture_segments}, \
+	{"mixture_components", read_mixture_comparison}, \
+	{"metrics", read_mixture_metrics}
+/* clang-format on */
 
 /* All but the first line of a summary. */
 extern void summarize_mixture(const Model *model, Writer *out);

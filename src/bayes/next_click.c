@@ -17,7 +17,7 @@ click_scorer_create(const Model *model)
 	if (model_kind(model) != &journey_model_kind)
 		model_reject_reader(model, "next_click");
 	scorer->journeys = journey_model_open(model);
-	scorer->draws = draw_lanes(scorer->journeys.mixture.draws);
+	scorer->draws = draw_lanes(scorer->journeys.mixture.draws, kernels_up_to(MOST_LANES));
 	return scorer;
 }
 

@@ -28,8 +28,8 @@ extern double population_add_prior(Population *population, const double *positio
 
 /*
  * A Gibbs step: moves `position` to a draw given every user's component and
- * coefficients, which `sums` describes as in sweep_assign().  Fills `maps` so
- * that sweep_map() keeps those coefficients as they are.
+ * coefficients, which `sums` describes as in a kernel's assign().  Fills `maps` so
+ * that its map() keeps those coefficients as they are.
  */
 extern void population_redraw(Population *population, Random *random, const double *sums,
 							  double *position, double *maps);

@@ -58,7 +58,7 @@ require_room_for_profiles(size_t users, MixtureShape shape)
 MixtureDraws
 profile_draws(MixtureDraws draws, size_t users)
 {
-	return thin_draws(draws, users > MANY_USERS ? 32 : 128);
+	return thin_draws(draws, users > MANY_USERS ? 32 : SCORING_DRAWS);
 }
 
 static void
@@ -68,8 +68,9 @@ finish_batch(Profiler *job)
 	int64_t *floats = job->floats + (job->count - job->batch.count) * length;
 	Arena *scratch = arena_create();
 	Arena *outer = arena_enter(scratch);
-	Assessment assessment = assess_users(cohort_create(&job->batch), job->draws, PROFILE_ROUNDS,
-										 job->seed + job->count);
+	Assessment assessment =
+		assess_users(cohort_create(&job->batch, kernels_up_to(MOST_LANES)->lanes), job->draws,
+					 PROFILE_ROUNDS, job->seed + job->count);
 
 	for (size_t i = 0; i < job->batch.count * length; i++)
 		floats[i] = float_bits(assessment.profiles[i]);
@@ -109,7 +110,7 @@ model_put_profiles(Model *model, const UserSource *source, size_t users, const B
 					NEW_ARRAY(int64_t, 2 * users),
 					NEW_ARRAY(int64_t, floats)};
 
-	progress_stage("describing users", (users + LANES - 1) / LANES);
+	progress_stage("describing users", users);
 	source->scan(source, add_user, &job);
 	finish_batch(&job);
 	model_put_texts(section, "names", job.names, users);

@@ -11,9 +11,9 @@
 
 #include "base/tasks.h"
 #include "bayes/diagnostics.h"
+#include "bayes/kernels.h"
 #include "bayes/metric.h"
 #include "bayes/population.h"
-#include "bayes/sweep.h"
 #include "numeric/vector.h"
 
 #define MOST_STEPS 256
@@ -36,6 +36,9 @@ struct Sampler
 {
 	Chain *chain;
 	const MixturePrior *prior;
+	const Cohort *cohort;
+	const Kernels *kernels;
+	UserStates users; /* z and the pace lie in the chain */
 	Sweep *sweep;
 	Population *population;
 	MetricTuner *tuner; /* during the warm-up */
@@ -48,7 +51,7 @@ struct Sampler
 	double *momentum;
 	double *gradient;
 	double *draw;
-	Tile *saved_z;
+	float *saved_z;
 	double residuals[MOST_COEFFICIENTS]; /* at the end of the latest trajectory */
 };
 
@@ -72,19 +75,19 @@ static size_t
 doubles_size(MixtureShape shape)
 {
 	return round_up(sizeof(Chain) + (draw_length(shape) + metric_length(shape)) * sizeof(double),
-					sizeof(Lanes));
+					WIDEST_VECTOR);
 }
 
 size_t
 chain_bytes(const Cohort *cohort, MixtureShape shape)
 {
-	return doubles_size(shape) + cohort->blocks * (1 + shape.width) * sizeof(Lanes);
+	return doubles_size(shape) + cohort_places(cohort) * (1 + shape.width) * sizeof(float);
 }
 
 static size_t
 z_count(const Sampler *sampler)
 {
-	return sampler->sweep->cohort->blocks * sampler->chain->shape.width;
+	return cohort_places(sampler->cohort) * sampler->chain->shape.width;
 }
 
 Sampler *
@@ -92,21 +95,26 @@ sampler_create(Chain *chain, const Cohort *cohort, const MixturePrior *prior)
 {
 	Sampler *sampler = NEW(Sampler);
 	size_t length = draw_length(chain->shape);
-	Tile *pace = (Tile *) ((char *) chain + doubles_size(chain->shape));
+	size_t places = cohort_places(cohort), count = places * chain->shape.width;
+	float *pace = (float *) ((char *) chain + doubles_size(chain->shape));
+	UserStates users = {pace + places, aligned_floats(count), pace, aligned_floats(places)};
+	const Kernels *kernels = kernels_up_to(cohort->lanes);
 
-	*sampler =
-		(Sampler){.chain = chain,
-				  .prior = prior,
-				  .sweep = sweep_create(cohort, chain->shape, pace + cohort->blocks / TILE, pace),
-				  .population = population_create(chain->shape, prior),
-				  .most_steps = MOST_STEPS,
-				  .position = (double *) (chain + 1),
-				  .metric = (double *) (chain + 1) + length,
-				  .proposal = NEW_ARRAY(double, length),
-				  .momentum = NEW_ARRAY(double, length),
-				  .gradient = NEW_ARRAY(double, length),
-				  .draw = NEW_ARRAY(double, length),
-				  .saved_z = (Tile *) lanes_new(cohort->blocks * chain->shape.width)};
+	*sampler = (Sampler){.chain = chain,
+						 .prior = prior,
+						 .cohort = cohort,
+						 .kernels = kernels,
+						 .users = users,
+						 .sweep = kernels->sweep_create(cohort, chain->shape, users),
+						 .population = population_create(chain->shape, prior),
+						 .most_steps = MOST_STEPS,
+						 .position = (double *) (chain + 1),
+						 .metric = (double *) (chain + 1) + length,
+						 .proposal = NEW_ARRAY(double, length),
+						 .momentum = NEW_ARRAY(double, length),
+						 .gradient = NEW_ARRAY(double, length),
+						 .draw = NEW_ARRAY(double, length),
+						 .saved_z = aligned_floats(count)};
 	return sampler;
 }
 
@@ -127,7 +135,8 @@ take_step(Sampler *sampler, const double *position, StepKind kind, double step_s
 {
 	population_draw_at(sampler->population, position, sampler->draw);
 	sampler->steps_taken++;
-	*log_likelihood = sweep_step(sampler->sweep, sampler->draw, kind, step_size, sampler->gradient);
+	*log_likelihood =
+		sampler->kernels->step(sampler->sweep, sampler->draw, kind, step_size, sampler->gradient);
 	if (kind == LAST_STEP)
 		keep_residuals(sampler);
 	return *log_likelihood +
@@ -138,7 +147,7 @@ static double
 kinetic_energy(const Sampler *sampler)
 {
 	return dot(sampler->momentum, sampler->momentum, draw_length(sampler->chain->shape)) / 2 +
-		   sweep_energy(sampler->sweep);
+		   sampler->kernels->energy(sampler->sweep);
 }
 
 /* Runs from the position to the proposal, and returns the rise in energy. */
@@ -175,15 +184,14 @@ static double
 move_jointly(Sampler *sampler, Iteration *result)
 {
 	Chain *chain = sampler->chain;
-	Sweep *sweep = sampler->sweep;
 	size_t length = draw_length(chain->shape);
 	double step_size = chain->step_size * exp((0.5 - random_uniform(&chain->random)) / 2);
 	double steps = ceil(DURATION * (0.5 + random_uniform(&chain->random)) / chain->step_size);
 
 	random_normals(&chain->random, sampler->momentum, length);
-	lanes_random_normals(&chain->random, *sweep->momentum, z_count(sampler));
+	sampler->kernels->normals(&chain->random, sampler->users.momentum, z_count(sampler));
 	memcpy(sampler->proposal, sampler->position, length * sizeof(double));
-	memcpy(sampler->saved_z, sweep->z, z_count(sampler) * sizeof(Lanes));
+	memcpy(sampler->saved_z, sampler->users.z, z_count(sampler) * sizeof(float));
 
 	double rise = run_trajectory(sampler, (size_t) fmin(steps, (double) sampler->most_steps),
 								 step_size, &result->log_likelihood);
@@ -196,8 +204,8 @@ move_jointly(Sampler *sampler, Iteration *result)
 	else
 	{
 		/* A step of size 0 finds the shares of the place that the chain stays at. */
-		memcpy(sweep->z, sampler->saved_z, z_count(sampler) * sizeof(Lanes));
-		memset(sweep->momentum, 0, z_count(sampler) * sizeof(Lanes));
+		memcpy(sampler->users.z, sampler->saved_z, z_count(sampler) * sizeof(float));
+		memset(sampler->users.momentum, 0, z_count(sampler) * sizeof(float));
 		take_step(sampler, sampler->position, LAST_STEP, 0, &result->log_likelihood);
 	}
 	return fmin(1, exp(-rise));
@@ -208,10 +216,10 @@ redraw_population(Sampler *sampler)
 {
 	Random *random = &sampler->chain->random;
 	double *sums = sampler->gradient, *maps = sampler->proposal;
-	double log_likelihood = sweep_assign(sampler->sweep, random, sums);
+	double log_likelihood = sampler->kernels->assign(sampler->sweep, random, sums);
 
 	population_redraw(sampler->population, random, sums, sampler->position, maps);
-	sweep_map(sampler->sweep, maps);
+	sampler->kernels->map(sampler->sweep, maps);
 	return log_likelihood;
 }
 
@@ -233,8 +241,8 @@ sampler_start(Sampler *sampler)
 {
 	Chain *chain = sampler->chain;
 	MixtureShape shape = chain->shape;
-	const Cohort *cohort = sampler->sweep->cohort;
-	double rows = (double) cohort->starts[cohort->blocks] * LANES;
+	const Cohort *cohort = sampler->cohort;
+	double rows = (double) cohort->starts[cohort->blocks] * (double) cohort->lanes;
 
 	for (size_t k = 0; k < shape.components; k++)
 	{
@@ -252,9 +260,9 @@ sampler_start(Sampler *sampler)
 		}
 	}
 	metric_start(sampler->metric, shape, 1 / sqrt(rows));
-	lanes_random_normals(&chain->random, *sampler->sweep->z, z_count(sampler));
-	for (size_t block = 0; block < cohort->blocks; block++)
-		sampler->sweep->pace[block / TILE][block % TILE] = lanes_of(1);
+	sampler->kernels->normals(&chain->random, sampler->users.z, z_count(sampler));
+	for (size_t place = 0; place < cohort_places(cohort); place++)
+		sampler->users.pace[place] = 1;
 	chain->step_size = 0.05;
 }
 
@@ -280,10 +288,8 @@ tune_step(StepTuner *tuner, double acceptance)
 static void
 add_forces(const Sampler *sampler, Forces *forces)
 {
-	const float *sums = (const float *) sampler->sweep->force;
-
-	for (size_t user = 0; user < sampler->sweep->cohort->users; user++)
-		forces->sums[user] += sums[user];
+	for (size_t user = 0; user < sampler->cohort->users; user++)
+		forces->sums[user] += sampler->users.force[user];
 	forces->steps += (double) sampler->steps_taken;
 }
 
@@ -291,8 +297,8 @@ add_forces(const Sampler *sampler, Forces *forces)
 static void
 slow_stiff_users(Sampler *sampler, Forces *forces)
 {
-	size_t users = sampler->sweep->cohort->users;
-	float *pace = (float *) sampler->sweep->pace;
+	size_t users = sampler->cohort->users;
+	float *pace = sampler->users.pace;
 	double usual = central_interval(forces->sums, users, 0.5).high;
 	double limit = fmax(STIFF_FORCE * forces->steps, 2 * usual);
 
@@ -307,9 +313,8 @@ sampler_warm_up(Sampler *sampler, size_t iterations)
 {
 	static const double window_ends[] = {0.05, 0.1, 0.2, 0.4, 0.8, INFINITY};
 	Chain *chain = sampler->chain;
-	Sweep *sweep = sampler->sweep;
 	StepTuner steps = step_tuner_start(chain->step_size);
-	Forces forces = {NEW_ZEROS(double, sweep->cohort->users)};
+	Forces forces = {NEW_ZEROS(double, sampler->cohort->users)};
 	size_t window = 0;
 
 	sampler->tuner = metric_tuner_create(chain->shape);
@@ -319,7 +324,7 @@ sampler_warm_up(Sampler *sampler, size_t iterations)
 
 		sampler->most_steps = window < 3 ? MOST_EARLY_STEPS : MOST_STEPS;
 		sampler->steps_taken = 0;
-		memset(sweep->force, 0, sweep->tiles * sizeof(Tile));
+		memset(sampler->users.force, 0, cohort_places(sampler->cohort) * sizeof(float));
 		chain->step_size = tune_step(&steps, move_jointly(sampler, &result));
 		if (!result.diverged)
 			add_forces(sampler, &forces);

@@ -9,6 +9,7 @@
 
 #include "bayes/cohort.h"
 #include "bayes/mixture.h"
+#include "numeric/random.h"
 
 /* It lies at a multiple of 64, and its arrays follow it. */
 typedef struct Chain

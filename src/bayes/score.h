@@ -10,14 +10,15 @@
 
 #include "bayes/profiles.h"
 
-/* Evenly spaced draws, side by side in groups of LANES. */
+/* SCORING_DRAWS evenly spaced draws, side by side. */
 typedef struct DrawLanes
 {
+	const Kernels *kernels;
 	MixtureShape shape;
-	const Lanes *values; /* each group is laid out as a draw */
+	const float *values;
 } DrawLanes;
 
-extern DrawLanes draw_lanes(MixtureDraws draws);
+extern DrawLanes draw_lanes(MixtureDraws draws, const Kernels *kernels);
 
 /* For a user of whom nothing is known. */
 extern double score_stranger(DrawLanes draws, const float *row);
@@ -30,7 +31,7 @@ extern void score_history(DrawLanes draws, const float *rows, size_t history, si
  * For a user with a profile, whose coefficients in each component are taken to be
  * normal, with a part of the component's covariance.  `spread` is from mean_draw().
  */
-extern double score_profile(MixtureDraws spread, const Profiles *profiles, size_t user,
-							const float *row);
+extern double score_profile(const Kernels *kernels, MixtureDraws spread, const Profiles *profiles,
+							size_t user, const float *row);
 
 #endif

@@ -1,23 +1,19 @@
 /*
  * lanes.h
- *		Sixteen floats side by side, with exp, log and random draws of them.
+ *		Floats side by side, with exp, log and random draws of them.
  *
- * Use these in a VECTORIZED function.  They are inlined, unlike libmvec's, and
- * compare nothing: GCC takes a comparison apart lane by lane where the vector
- * is wider than the CPU's.  exp and log are right to about 2e-7.
+ * Define LANES first, as the floats in a vector of the CPU that the file is
+ * compiled for.  These are inlined, unlike libmvec's.  exp and log are right to
+ * about 2e-7.
  */
 #ifndef ATTRIB_NUMERIC_LANES_H
 #define ATTRIB_NUMERIC_LANES_H
 
 #include <math.h>
 
-#include "base/host.h"
+#include "numeric/floats.h"
 #include "numeric/random.h"
 
-/* No function that is not inlined takes or returns these by value. */
-#pragma GCC diagnostic ignored "-Wpsabi"
-
-#define LANES 16
 #define LANE_VECTOR __attribute__((vector_size(LANES * 4), aligned(4), may_alias))
 
 typedef float Lanes LANE_VECTOR;
@@ -26,13 +22,19 @@ typedef uint32_t BitLanes LANE_VECTOR;
 
 #define SIGN_BIT UINT32_C(0x80000000)
 
-/* Zeroed, and aligned to a cache line.  Only its arena frees it. */
 static inline Lanes *
 lanes_new(size_t count)
 {
-	char *memory = host_alloc_zeroed(count + 1, sizeof(Lanes));
+	return (Lanes *) aligned_floats(count * LANES);
+}
 
-	return (Lanes *) (memory + -(uintptr_t) memory % sizeof(Lanes));
+/* 0, 1, 2, ... */
+static ALWAYS_INLINE IntLanes
+lane_numbers(void)
+{
+	static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+	return *(const IntLanes *) numbers;
 }
 
 static ALWAYS_INLINE Lanes
@@ -167,9 +169,8 @@ lanes_logistic(Lanes x)
 static ALWAYS_INLINE BitLanes
 lanes_random_bits(Random *random)
 {
-	const BitLanes lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 	uint64_t key = random_bits(random);
-	BitLanes x = lane * 0x9E3779B9U + (uint32_t) key;
+	BitLanes x = (BitLanes) lane_numbers() * 0x9E3779B9U + (uint32_t) key;
 
 	x = (x ^ x >> 16) * 0x7FEB352DU + (uint32_t) (key >> 32);
 	x = (x ^ x >> 15) * 0x846CA68BU;
@@ -183,7 +184,29 @@ lanes_uniform_from(BitLanes bits)
 	return (__builtin_convertvector((IntLanes) (bits >> 1), Lanes) + 0.5F) * 0x1p-31F;
 }
 
-/* Standard normal draws, by Box and Muller's method. */
-extern void lanes_random_normals(Random *random, Lanes *draws, size_t count);
+/*
+ * Standard normal draws, by Box and Muller's method.  The angle is twice one
+ * within 45 degrees, where short series do, and perhaps mirrored.
+ */
+static inline void
+lanes_random_normals(Random *random, Lanes *draws, size_t count)
+{
+	Random stream = *random;
+
+	for (size_t i = 0; i < count; i += 2)
+	{
+		Lanes radius = lanes_sqrt(-2 * lanes_log(lanes_uniform_from(lanes_random_bits(&stream))));
+		BitLanes bits = lanes_random_bits(&stream);
+		Lanes a = (lanes_uniform_from(bits) - 0.5F) * (float) M_PI_2;
+		Lanes q = a * a;
+		Lanes sine = a * (((q * (-1.0F / 5040) + 1.0F / 120) * q - 1.0F / 6) * q + 1);
+		Lanes cosine = (((q * (1.0F / 40320) - 1.0F / 720) * q + 1.0F / 24) * q - 0.5F) * q + 1;
+
+		draws[i] = radius * 2 * sine * cosine;
+		if (i + 1 < count)
+			draws[i + 1] = (Lanes) ((BitLanes) (radius * (1 - 2 * sine * sine)) ^ bits << 31);
+	}
+	*random = stream;
+}
 
 #endif

@@ -8,6 +8,7 @@
 #include "pg/value.h"
 
 #include "utils/array.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "bayes/next_click.h"
@@ -50,11 +51,17 @@ elements_of(FunctionCallInfo fcinfo, int n)
 
 	if (PG_ARGISNULL(n))
 		return elements;
-	if (!OidIsValid(get_base_element_type(get_fn_expr_argtype(fcinfo->flinfo, n))))
+
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, n);
+
+	if (type != UNKNOWNOID && !OidIsValid(get_base_element_type(type)))
 		FAIL(PROBLEM_WRONG_TYPE, formatted("%s must be an array", labels[n]),
 			 .hint = "Collect a user's events with array_agg(), or write ARRAY[...].");
 
-	ArrayType *array = PG_GETARG_ARRAYTYPE_P(n);
+	/* A bare literal arrives as it was written. */
+	ArrayType *array = DatumGetArrayTypeP(
+		type == UNKNOWNOID ? OidInputFunctionCall(F_ARRAY_IN, PG_GETARG_CSTRING(n), TEXTOID, -1)
+						   : PG_GETARG_DATUM(n));
 
 	elements.argument.type = getBaseType(ARR_ELEMTYPE(array));
 	elements.argument.collation = PG_GET_COLLATION();

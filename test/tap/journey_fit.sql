@@ -128,7 +128,7 @@ SELECT ok(agrees(avg(probability), avg(won::int), 0.15) AND corr(probability, wo
 SELECT results_eq(
     $$ SELECT n.* FROM fit, next_click(model, ARRAY[date '2026-01-02', '2026-01-01', '2026-01-01'], ARRAY[NULL, ' Search', ''],
                                        ARRAY[1, 0, NULL], date '2026-01-03', '{0, 2, 0}', '{0, NULL, 0}', ARRAY[0, 0, 0]) n $$,
-    $$ SELECT n.* FROM fit, next_click(model, ARRAY[timestamp '2026-01-01'], ARRAY['search'], ARRAY[true],
+    $$ SELECT n.* FROM fit, next_click(model, '{2026-01-01}', '{search}', '{t}',
                                        timestamp '2026-01-03', '{2}', '{0}', ARRAY[false]) n $$,
     'events are read as the fit reads them');
 SELECT fails($$ SELECT next_click(model, ARRAY[now()], ARRAY['search'], ARRAY[true], now()) FROM fit $$, '22023',

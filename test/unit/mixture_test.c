@@ -4,15 +4,19 @@
  */
 #include "check.h"
 
+#define LANES 4
+
 #include "bayes/diagnostics.h"
 #include "bayes/population.h"
 #include "bayes/relabel.h"
 #include "bayes/score.h"
-#include "bayes/sweep.h"
+#include "numeric/lanes.h"
 #include "numeric/vector.h"
 
 #define WIDTH 3
 #define USERS 21
+
+static const Kernels *kernels;
 
 static double
 logistic(double x)
@@ -24,8 +28,8 @@ static void
 test_lanes(void)
 {
 	double exp_error = 0, log_error = 0, moments[5] = {0}, cross = 0;
-	size_t count = 20000;
-	Lanes *normals = lanes_new(count);
+	size_t count = 320000;
+	float *z = aligned_floats(count);
 	Random random = random_stream(1, 0);
 
 	for (int i = -2900; i < 800; i += 7)
@@ -38,14 +42,13 @@ test_lanes(void)
 	}
 	check(exp_error < 2e-6 && log_error < 2e-7, "exp and log are about as exact as floats");
 
-	lanes_random_normals(&random, normals, count);
-	for (size_t i = 0; i < count * LANES; i++)
+	kernels->normals(&random, z, count);
+	for (size_t i = 0; i < count; i++)
 	{
-		const float *z = (const float *) normals;
 
 		for (int power = 1; power <= 4; power++)
-			moments[power] += pow(z[i], power) / (double) (count * LANES);
-		cross += z[i] * (z[i ^ 1] + z[i ^ LANES]) / (double) (count * LANES);
+			moments[power] += pow(z[i], power) / (double) count;
+		cross += z[i] * (z[i ^ 1] + z[i ^ kernels->lanes]) / (double) count;
 	}
 	check(fabs(moments[1]) < 0.007 && fabs(moments[2] - 1) < 0.01 && fabs(moments[3]) < 0.03 &&
 			  fabs(moments[4] - 3) < 0.07 && fabs(cross) < 0.014,
@@ -70,14 +73,16 @@ random_users(Random *random)
 }
 
 static float *
-z_of(Tile *z, size_t place, size_t j)
+z_of(float *z, size_t place, size_t j)
 {
-	return (float *) z[j] + place;
+	size_t tile = TILE * kernels->lanes;
+
+	return z + (place / tile * WIDTH + j) * tile + place % tile;
 }
 
 static double
 plain_log_likelihood(const UserList *list, const Cohort *cohort, MixtureShape shape,
-					 const double *draw, Tile *z)
+					 const double *draw, float *z)
 {
 	double total = 0;
 
@@ -119,9 +124,12 @@ test_gradient(size_t components, double tie)
 	size_t length = draw_length(shape);
 	MixturePrior prior = {WIDTH + 3, 5, tie, {tie ? 0 : -1}, {tie ? 0 : 0.5, tie ? 0 : 2}};
 	UserList list = random_users(&random);
-	Cohort *cohort = cohort_create(&list);
-	Tile *z = (Tile *) lanes_new((size_t) TILE * WIDTH), *pace = (Tile *) lanes_new(TILE);
-	Sweep *sweep = sweep_create(cohort, shape, z, pace);
+	Cohort *cohort = cohort_create(&list, kernels->lanes);
+	size_t places = cohort_places(cohort);
+	float *z = aligned_floats(places * WIDTH);
+	UserStates states = {z, aligned_floats(places * WIDTH), aligned_floats(places),
+						 aligned_floats(places)};
+	Sweep *sweep = kernels->sweep_create(cohort, shape, states);
 	Population *population = population_create(shape, &prior);
 	double *position = NEW_ARRAY(double, length), *draw = NEW_ARRAY(double, length);
 	double *gradient = NEW_ARRAY(double, length), *unused = NEW_ZEROS(double, length);
@@ -129,11 +137,11 @@ test_gradient(size_t components, double tie)
 
 	for (size_t i = 0; i < length; i++)
 		position[i] = 0.3 * random_normal(&random);
-	lanes_random_normals(&random, *z, (size_t) TILE * WIDTH);
-	for (size_t b = 0; b < TILE; b++)
-		pace[0][b] = lanes_of(1);
+	kernels->normals(&random, z, places * WIDTH);
+	for (size_t place = 0; place < places; place++)
+		states.pace[place] = 1;
 	population_draw_at(population, position, draw);
-	check_near(sweep_step(sweep, draw, FIRST_STEP, 2, gradient),
+	check_near(kernels->step(sweep, draw, FIRST_STEP, 2, gradient),
 			   plain_log_likelihood(&list, cohort, shape, draw, z), 1e-6,
 			   "the log-likelihood in lanes is that in doubles");
 	population_add_prior(population, position, draw, gradient);
@@ -150,7 +158,7 @@ test_gradient(size_t components, double tie)
 			slope += side * 128 * plain_log_likelihood(&list, cohort, shape, draw, z);
 		}
 		*value = old;
-		z_error = fmax(z_error, fabs(*z_of(sweep->momentum, i / WIDTH, i % WIDTH) + old - slope) /
+		z_error = fmax(z_error, fabs(*z_of(states.momentum, i / WIDTH, i % WIDTH) + old - slope) /
 									(1 + fabs(slope)));
 	}
 	for (size_t i = 0; i < length; i++)
@@ -214,13 +222,13 @@ assess_both(MixtureDraws draws, size_t rounds)
 
 	memcpy(user_list_add(&list, 4), user_a, 8 * sizeof(float));
 	memcpy(user_list_add(&list, 4), user_b, 8 * sizeof(float));
-	return assess_users(cohort_create(&list), draws, rounds, 1);
+	return assess_users(cohort_create(&list, kernels->lanes), draws, rounds, 1);
 }
 
 static void
 test_fixed_model(void)
 {
-	DrawLanes lanes = draw_lanes(fixed_model);
+	DrawLanes lanes = draw_lanes(fixed_model, kernels);
 	Assessment both = assess_both(fixed_model, 2000);
 	int64_t bits[6];
 	Profiles profiles = {2, 3, .floats = bits};
@@ -237,9 +245,10 @@ test_fixed_model(void)
 
 	for (size_t i = 0; i < COUNT_OF(bits); i++)
 		bits[i] = float_bits(both.profiles[i]);
-	check_near(score_profile(fixed_model, &profiles, 0, user_a + 8), 0.029446, 0.01,
+	check_near(score_profile(kernels, fixed_model, &profiles, 0, user_a + 8), 0.029446, 0.01,
 			   "a profile's score is near the history's");
-	check_near(score_profile(fixed_model, &profiles, 1, user_a + 8), 0.221832, 0.01, "for both");
+	check_near(score_profile(kernels, fixed_model, &profiles, 1, user_a + 8), 0.221832, 0.01,
+			   "for both");
 }
 
 /* Of beta ~ N(mean, sd^2): the chance of `wins` conversions and then `losses` failures. */
@@ -267,7 +276,7 @@ test_two_segments(void)
 
 	check_near(assess_both(model, 2000).profiles[AT_MEMBERSHIP], first / (first + second), 0.002,
 			   "memberships follow Bayes' rule");
-	score_history(draw_lanes(model), user_a, 4, 1, &chance);
+	score_history(draw_lanes(model, kernels), user_a, 4, 1, &chance);
 	check_near(chance,
 			   (0.9 * by_quadrature(-5, 0.5, 1, 4) + 0.1 * by_quadrature(-2, 1, 1, 4)) /
 				   (first + second),
@@ -276,9 +285,10 @@ test_two_segments(void)
 			   log(2 / (1 / by_quadrature(-4, 1.5, 2, 2) + 1 / by_quadrature(-3, 1, 2, 2))), 0.002,
 			   "a held-out user's likelihood is the harmonic mean over draws");
 	for (int sd = 5; sd <= 45; sd += 20)
-		check_near(score_stranger(draw_lanes((MixtureDraws){{1, 1}, 1, (double[]){1, -9, sd}}),
-								  user_a + 8),
-				   by_quadrature(-9, sd, 1, 0), 2e-5, "a wide spread is integrated well");
+		check_near(
+			score_stranger(draw_lanes((MixtureDraws){{1, 1}, 1, (double[]){1, -9, sd}}, kernels),
+						   user_a + 8),
+			by_quadrature(-9, sd, 1, 0), 2e-5, "a wide spread is integrated well");
 }
 
 static void
@@ -319,14 +329,18 @@ test_swapped_labels(void)
 int
 main(void)
 {
-	test_lanes();
-	test_gradient(1, 0);
-	test_gradient(3, 0);
-	test_gradient(2, 0.5);
+	for (size_t lanes = 4; lanes <= MOST_LANES; lanes *= 2)
+	{
+		kernels = kernels_up_to(lanes);
+		test_lanes();
+		test_gradient(1, 0);
+		test_gradient(3, 0);
+		test_gradient(2, 0.5);
+		test_fixed_model();
+		test_two_segments();
+	}
 	test_gibbs_step(0);
 	test_gibbs_step(2);
-	test_fixed_model();
-	test_two_segments();
 	test_swapped_labels();
 	return checks_done();
 }

@@ -1,6 +1,10 @@
 /*
- * integral.c
- *		Importance sampling around the mode of a user's posterior.
+ * kernel_integral.h
+ *		Integrates over a user's coefficients, by importance sampling.
+ *
+ * In each lane z is standard normal, and row t has the likelihood
+ * sigma(c_t + a_t' z).  A lane is one user under one draw of one component,
+ * whether the users or the draws differ from lane to lane.
  *
  * Newton's method finds the mode and its Hessian L L'.  Half of the points come
  * from the normal with that Hessian.  The posterior has the prior's tail where
@@ -8,7 +12,10 @@
  * log-likelihood is concave, that bounds the weights.  Every point is paired
  * with its mirror image.
  */
-#include "bayes/integral.h"
+#ifndef ATTRIB_BAYES_KERNEL_INTEGRAL_H
+#define ATTRIB_BAYES_KERNEL_INTEGRAL_H
+
+#include "bayes/kernel_rows.h"
 
 #define MOST_NEWTON_STEPS 40
 #define MOST_HALVINGS 40
@@ -16,7 +23,16 @@
 /* Of the log density, summed over the lanes.  A rough mode only costs a little variance. */
 #define CLOSE_ENOUGH 0.05
 
-struct Integrator
+/* Given the data.  It lasts until the integrator is next used. */
+typedef struct Integral
+{
+	Lanes log_likelihood; /* with z integrated out; its exponential is unbiased */
+	Lanes shrinkage;      /* the variance of the data's eta, as a part of that before the data */
+	Lanes *mean;          /* of the coefficients */
+	Lanes *chances;       /* sigma(eta) of the data's rows, and then of the targets */
+} Integral;
+
+typedef struct Integrator
 {
 	size_t width;
 	size_t row_count;
@@ -33,9 +49,10 @@ struct Integrator
 	Lanes log_determinant;
 	Lanes weight;
 	Integral result;
-};
+} Integrator;
 
-Integrator *
+/* `most_rows` counts the targets too. */
+static Integrator *
 integrator_create(size_t width, size_t most_rows)
 {
 	Integrator *integrator = NEW(Integrator);
@@ -53,7 +70,7 @@ integrator_create(size_t width, size_t most_rows)
 	return integrator;
 }
 
-static ALWAYS_INLINE void
+static void
 find_shifts(Integrator *job, const Lanes *step)
 {
 	for (size_t t = 0; t < job->row_count + job->target_count; t++)
@@ -62,7 +79,7 @@ find_shifts(Integrator *job, const Lanes *step)
 }
 
 /* At mode + length * step, whose shifts have been found. */
-static ALWAYS_INLINE Lanes
+static Lanes
 log_density_along(const Integrator *job, Lanes length)
 {
 	LogLikelihood total = log_likelihood_start();
@@ -80,7 +97,7 @@ log_density_along(const Integrator *job, Lanes length)
 }
 
 /* Leaves the gradient in `step`, and the Hessian in `root`. */
-static ALWAYS_INLINE void
+static void
 differentiate(Integrator *job)
 {
 	memset(job->root, 0, triangle_size(job->width) * sizeof(Lanes));
@@ -102,7 +119,7 @@ differentiate(Integrator *job)
 }
 
 /* No pivot is below 1, except by rounding. */
-static ALWAYS_INLINE void
+static void
 factorize(Integrator *job)
 {
 	Lanes *root = job->root;
@@ -121,7 +138,7 @@ factorize(Integrator *job)
 	}
 }
 
-static ALWAYS_INLINE void
+static void
 solve_root(const Integrator *job, Lanes *x)
 {
 	for (size_t j = 0; j < job->width; j++)
@@ -129,7 +146,7 @@ solve_root(const Integrator *job, Lanes *x)
 			   job->root[triangle_diagonal(j)];
 }
 
-static ALWAYS_INLINE void
+static void
 solve_transposed_root(const Integrator *job, Lanes *x)
 {
 	for (size_t j = job->width; j-- > 0;)
@@ -140,7 +157,7 @@ solve_transposed_root(const Integrator *job, Lanes *x)
 }
 
 /* Each lane halves its own step until it gains. */
-static ALWAYS_INLINE void
+static void
 climb(Integrator *job)
 {
 	Lanes length = lanes_of(1);
@@ -160,7 +177,7 @@ climb(Integrator *job)
 	lanes_add_scaled(job->eta, length, job->shifts, job->row_count + job->target_count);
 }
 
-static ALWAYS_INLINE void
+static void
 find_mode(Integrator *job)
 {
 	memset(job->mode, 0, job->width * sizeof(Lanes));
@@ -185,7 +202,11 @@ find_mode(Integrator *job)
 		job->log_determinant -= lanes_log(job->root[triangle_diagonal(j)]);
 }
 
-VECTORIZED void
+/*
+ * Sets a problem.  `rows` are as in a Cohort, and `component` as in a draw.  The
+ * first `row_count` rows are the data.  The rest are targets, which have no sign.
+ */
+static void
 integrator_set(Integrator *job, const Lanes *rows, size_t row_count, size_t target_count,
 			   const Lanes *component)
 {
@@ -208,7 +229,7 @@ integrator_set(Integrator *job, const Lanes *rows, size_t row_count, size_t targ
 }
 
 /* Draws a step, and returns the log density of the even mix of both normals there. */
-static ALWAYS_INLINE Lanes
+static Lanes
 draw_step(Integrator *job, Random *random, bool is_wide)
 {
 	size_t width = job->width;
@@ -240,7 +261,7 @@ draw_step(Integrator *job, Random *random, bool is_wide)
 	return lanes_log_sum(a, b) - (float) M_LN2;
 }
 
-static ALWAYS_INLINE void
+static void
 add_point(Integrator *job, float side, Lanes log_proposal)
 {
 	Lanes log_weight = log_density_along(job, lanes_of(side)) - job->peak - log_proposal;
@@ -253,7 +274,7 @@ add_point(Integrator *job, float side, Lanes log_proposal)
 		job->result.chances[t] += weight * lanes_logistic(job->eta[t] + side * job->shifts[t]);
 }
 
-static ALWAYS_INLINE void
+static void
 finish_integral(Integrator *job, size_t points)
 {
 	Integral *result = &job->result;
@@ -281,7 +302,8 @@ finish_integral(Integrator *job, size_t points)
 	}
 }
 
-VECTORIZED const Integral *
+/* An estimate from 4 * `rounds` points, independent of earlier ones. */
+static const Integral *
 integrate(Integrator *job, Random *random, size_t rounds)
 {
 	job->weight = job->result.shrinkage = lanes_of(0);
@@ -298,3 +320,5 @@ integrate(Integrator *job, Random *random, size_t rounds)
 	finish_integral(job, 4 * rounds);
 	return &job->result;
 }
+
+#endif

@@ -1,5 +1,5 @@
 /*
- * sweep.c
+ * kernel_sweep.h
  *		The log-likelihood and its gradient, with users side by side in float lanes.
  *
  * With l_ik the log-likelihood of user i in component k, g_ik its gradient in
@@ -12,9 +12,38 @@
  * through the triangular products together, so that each entry of F is loaded
  * once for four of them.  Nearly all of a fit's time is spent here.
  */
-#include "bayes/sweep.h"
+#ifndef ATTRIB_BAYES_KERNEL_SWEEP_H
+#define ATTRIB_BAYES_KERNEL_SWEEP_H
+
+#include "bayes/kernel_rows.h"
 
 #define FOR_TILE(b) _Pragma("GCC unroll 4") for (size_t b = 0; b < TILE; b++) /* NOLINT */
+
+typedef Lanes Tile[TILE];
+
+struct Sweep
+{
+	const Cohort *cohort;
+	MixtureShape shape;
+	size_t tiles;
+	Tile *z;
+	Tile *momentum;
+	Tile *pace;
+	Tile *force;
+	Tile *shares; /* for each tile and component: the chance that the user belongs to it */
+	Tile *logs;   /* likewise: the log-likelihood if so */
+
+	float *draw; /* with log pi */
+	Lanes *sums; /* laid out as a draw */
+	Tile *work;
+	Tile *gradients;
+};
+
+static void
+random_normal_floats(Random *random, float *draws, size_t count)
+{
+	lanes_random_normals(random, (Lanes *) draws, count / LANES);
+}
 
 static Tile *
 tiles_new(size_t count)
@@ -22,8 +51,8 @@ tiles_new(size_t count)
 	return (Tile *) lanes_new(count * TILE);
 }
 
-Sweep *
-sweep_create(const Cohort *cohort, MixtureShape shape, Tile *z, Tile *pace)
+static Sweep *
+sweep_create(const Cohort *cohort, MixtureShape shape, UserStates states)
 {
 	Sweep *sweep = NEW(Sweep);
 	size_t tiles = cohort->blocks / TILE;
@@ -31,10 +60,10 @@ sweep_create(const Cohort *cohort, MixtureShape shape, Tile *z, Tile *pace)
 	*sweep = (Sweep){.cohort = cohort,
 					 .shape = shape,
 					 .tiles = tiles,
-					 .z = z,
-					 .momentum = tiles_new(tiles * shape.width),
-					 .pace = pace,
-					 .force = tiles_new(tiles),
+					 .z = (Tile *) states.z,
+					 .momentum = (Tile *) states.momentum,
+					 .pace = (Tile *) states.pace,
+					 .force = (Tile *) states.force,
 					 .shares = tiles_new(tiles * shape.components),
 					 .logs = tiles_new(tiles * shape.components),
 					 .draw = NEW_ARRAY(float, draw_length(shape)),
@@ -88,7 +117,10 @@ add_rows(const Lanes *rows, size_t first, size_t count, size_t width, const Lane
 
 #pragma GCC unroll 4
 		for (size_t t = 0; t < count; t++)
+		{
 			sum += x[t * (width + 1) + 1 + j] * eta[t];
+			__builtin_prefetch(x + count * (width + 1) + j * count + t);
+		}
 		gradient[j * TILE] = sum;
 	}
 }
@@ -142,10 +174,10 @@ tile_sum(const Tile tile)
 	return (tile[0] + tile[1]) + (tile[2] + tile[3]);
 }
 
-/* Adds g to the sums for mu, g z' to those for F and, if there is a `component`, F' g to `pull`. */
+/* Adds g to the sums for mu, g z' to those for F and, if `pulls`, F' g to `pull`. */
 static ALWAYS_INLINE void
 add_products(const float *component, size_t width, const Tile *g, const Tile *z, Lanes *sums,
-			 Tile *pull)
+			 Tile *pull, bool pulls)
 {
 	for (size_t l = 0; l < width; l++)
 	{
@@ -155,7 +187,7 @@ add_products(const float *component, size_t width, const Tile *g, const Tile *z,
 		FOR_TILE (b)
 		{
 			column[b] = z[l][b];
-			pulled[b] = component ? pull[l][b] : lanes_of(0);
+			pulled[b] = pulls ? pull[l][b] : lanes_of(0);
 		}
 		sums[AT_MEAN + l] += tile_sum(g[l]);
 		for (size_t j = l; j < width; at += ++j)
@@ -165,12 +197,12 @@ add_products(const float *component, size_t width, const Tile *g, const Tile *z,
 			FOR_TILE (b)
 			{
 				sum += g[j][b] * column[b];
-				if (component)
+				if (pulls)
 					pulled[b] += component[at] * g[j][b];
 			}
 			sums[at] = sum;
 		}
-		if (component)
+		if (pulls)
 			FOR_TILE (b)
 				pull[l][b] = pulled[b];
 	}
@@ -216,7 +248,8 @@ differentiate_tile(Sweep *sweep, size_t tile, StepKind kind)
 				FOR_TILE (b)
 					g[j][b] *= shares[k][b];
 		}
-		add_products(sweep->draw + k * length, width, g, z, sweep->sums + k * length, sweep->work);
+		add_products(sweep->draw + k * length, width, g, z, sweep->sums + k * length, sweep->work,
+					 true);
 	}
 	return kind == INNER_STEP ? 0 : lanes_sum(tile_sum(total));
 }
@@ -278,7 +311,7 @@ end_pass(const Sweep *sweep, double *sums)
 		sums[i] = lanes_sum(sweep->sums[i]);
 }
 
-VECTORIZED double
+static double
 sweep_step(Sweep *sweep, const double *draw, StepKind kind, double step_size, double *gradient)
 {
 	MixtureShape shape = sweep->shape;
@@ -302,7 +335,7 @@ sweep_step(Sweep *sweep, const double *draw, StepKind kind, double step_size, do
 	return log_likelihood;
 }
 
-VECTORIZED double
+static double
 sweep_energy(const Sweep *sweep)
 {
 	size_t width = sweep->shape.width;
@@ -321,11 +354,11 @@ sweep_energy(const Sweep *sweep)
 	return energy;
 }
 
-/* Lanes without a user join no component. */
+/* Replaces the shares by 0 or 1.  Lanes without a user join no component. */
 static ALWAYS_INLINE void
 draw_components(const Sweep *sweep, size_t block, Tile *shares, Random *random)
 {
-	const Lanes lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+	const Lanes lane = __builtin_convertvector(lane_numbers(), Lanes);
 	const Lanes none = {0};
 	size_t b = block % TILE, last = sweep->shape.components - 1;
 	Lanes left = lanes_uniform_from(lanes_random_bits(random));
@@ -341,7 +374,7 @@ draw_components(const Sweep *sweep, size_t block, Tile *shares, Random *random)
 	shares[last][b] = unassigned;
 }
 
-VECTORIZED double
+static double
 sweep_assign(Sweep *sweep, Random *random, double *sums)
 {
 	MixtureShape shape = sweep->shape;
@@ -366,7 +399,7 @@ sweep_assign(Sweep *sweep, Random *random, double *sums)
 				FOR_TILE (b)
 					sweep->work[j][b] = members[k][b] * z[j][b];
 			component_sums[AT_SIZE] += tile_sum(members[k]);
-			add_products(NULL, shape.width, sweep->work, z, component_sums, NULL);
+			add_products(NULL, shape.width, sweep->work, z, component_sums, NULL, false);
 		}
 		log_likelihood += lanes_sum(total);
 	}
@@ -374,7 +407,7 @@ sweep_assign(Sweep *sweep, Random *random, double *sums)
 	return log_likelihood;
 }
 
-VECTORIZED void
+static void
 sweep_map(Sweep *sweep, const double *maps)
 {
 	MixtureShape shape = sweep->shape;
@@ -392,3 +425,5 @@ sweep_map(Sweep *sweep, const double *maps)
 					z[j][b] = lanes_if_negative(0.5F - members[b], sweep->work[j][b], z[j][b]);
 		}
 }
+
+#endif
