@@ -21,7 +21,7 @@ peer_result() {
 
 # against_bayesm TABLE SEGMENTS GOAL. attrib runs in one process, and its time includes the warm-up.
 against_bayesm() {
-    local ess='' seconds
+    local ess='' seconds=''
     seconds=$(RUNS=1 seconds_of "CREATE TABLE fit AS SELECT * FROM attrib.fit_mixture('$1', 'y ~ . - 1', 'user_id', $2,
                                      options => '{\"prior\": \"bayesm\", \"min_ess\": 1000}')" 'SET max_parallel_workers = 0')
     show_rate attrib "$(value_of 'SELECT min(ess) FROM fit WHERE component IS NULL')" "$seconds"
@@ -35,7 +35,7 @@ against_bayesm() {
 }
 
 mixture_bank() {
-    local ess='' seconds
+    local ess='' seconds=''
     heading 'Mixture logit: the worst ESS for each CPU second, on the bank data of bayesm'
     if [[ ! -f $bank ]]; then echo '  skipped: the shared data are absent' && return; fi
     run_sql --command "CREATE TABLE bank (user_id int, y int$(printf ', x%s int' {1..14}))" \
