@@ -53,7 +53,7 @@ mirror_installation() {
 
 stop_server() {
     if [[ -f $SERVER/data/postmaster.pid ]]; then
-        as_server "$BIN/pg_ctl" stop --silent --pgdata "$SERVER/data" --mode immediate
+        as_server "$BIN/pg_ctl" stop --silent --pgdata "$SERVER/data" --mode immediate || true
     fi
     rm -rf "$SERVER"
 }
