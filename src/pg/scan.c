@@ -186,22 +186,15 @@ scan_query(const Source *source, TupleDesc columns)
 }
 
 static void
-set_for_scan(const char *name, const char *value)
-{
-	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-}
-
-/* SPI's read-only mode gives the caller's snapshot, but lets a volatile function write. */
-static void
 run_query(const char *sql, dsm_handle handle)
 {
 	Oid type = INT8OID;
 	Datum value = Int64GetDatum(handle);
 	int level = NewGUCNestLevel();
 
-	set_for_scan("transaction_read_only", "on");
 	if (attrib_workers >= 0)
-		set_for_scan("max_parallel_workers_per_gather", psprintf("%d", attrib_workers));
+		set_config_option("max_parallel_workers_per_gather", psprintf("%d", attrib_workers),
+						  PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 	SPI_connect();
 	if (SPI_execute_with_args(sql, 1, &type, &value, NULL, true, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not scan the source");
@@ -219,6 +212,7 @@ source_scan(const Source *source, const ScanKind *kind, const size_t *columns, s
 
 	SourceScan *scan = scan_start(order);
 	dsm_segment *segment = publish_order(order);
+	bool was_read_only = XactReadOnly;
 
 	progress_stage("reading rows", 0);
 	scan->handle = dsm_segment_handle(segment);
@@ -226,10 +220,16 @@ source_scan(const Source *source, const ScanKind *kind, const size_t *columns, s
 	running = scan;
 	PG_TRY();
 	{
+		/*
+		 * SPI's read-only mode gives the caller's snapshot, but lets a volatile function write.
+		 * From PostgreSQL 16, transaction_read_only cannot be saved and restored as a setting.
+		 */
+		XactReadOnly = true;
 		run_query(scan_query(source, scan->columns), scan->handle);
 	}
 	PG_FINALLY();
 	{
+		XactReadOnly = was_read_only;
 		running = scan->outer;
 	}
 	PG_END_TRY();
