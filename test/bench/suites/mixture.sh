@@ -65,7 +65,9 @@ mixture_journeys() {
 
 # fit_by_default LABEL CALL
 fit_by_default() {
-    show_seconds "$1" "$(RUNS=1 seconds_of "CREATE TABLE fit AS SELECT attrib.$2 AS model")"
+    local seconds
+    seconds=$(RUNS=1 seconds_of "CREATE TABLE fit AS SELECT attrib.$2 AS model")
+    show_seconds "$1" "$seconds"
     echo "    $(value_of "SELECT string_agg(name || ' ' || value, ', ') FROM fit, attrib.metrics(model)
                           WHERE name IN ('rows', 'terms', 'components', 'iterations', 'converged')")"
 }
@@ -84,7 +86,8 @@ mixture_choice() {
 
 # show_microseconds LABEL CALLS QUERY: also leaves them in $microseconds.
 show_microseconds() {
-    microseconds=$(calculate "$(seconds_of "$3" 'SET max_parallel_workers = 0') * 1e6 / $2")
+    microseconds=$(seconds_of "$3" 'SET max_parallel_workers = 0')
+    microseconds=$(calculate "$microseconds * 1e6 / $2")
     printf '  %-62s %8.2f us\n' "$1" "$microseconds"
 }
 
@@ -94,7 +97,7 @@ mixture_paper() {
     run_sql --command 'CREATE TABLE touches AS SELECT * FROM simulated_touches(3700, 1)'
     fit_by_default journey_model \
         "journey_model('touches', 'user_id', 'at', 'channel', 'converted', 'clicks', 'seconds', 'brand')"
-    counts=$(value_of "SELECT string_agg(format('%s_channel[%s] AS %1\$s_channel_%s', side, place, name), ', ')
+    counts=$(value_of "SELECT string_agg(format('%s_channel[%s] AS %1\$s_channel_%3\$s', side, place, name), ', ')
                        FROM unnest('{x,y}'::text[]) side, unnest('{direct,other,price,retargeting,search}'::text[])
                             WITH ORDINALITY channels (name, place)")
     run_sql --command "CREATE TABLE scored AS SELECT *, $counts FROM generate_series(1, 10), attrib.journey_covariates(
