@@ -5,8 +5,8 @@
 CREATE TABLE stored (name text PRIMARY KEY, sampled boolean, takes_visits boolean, paths attrib.paths, model attrib.model);
 
 -- Each call is a query with a ? for each argument. It is also the view call_NAME, and the rows that
--- it first gave are the table rows_NAME.
-CREATE TABLE calls (name text PRIMARY KEY, query text, arguments jsonb);
+-- it first gave are the table rows_NAME. A reader that simulates does so with other draws on another CPU.
+CREATE TABLE calls (name text PRIMARY KEY, query text, arguments jsonb, simulation_error float8);
 
 CREATE PROCEDURE add_value(name text, query text, sampled boolean = false, takes_visits boolean = true)
 LANGUAGE plpgsql AS $$
@@ -18,14 +18,14 @@ BEGIN
         USING name, sampled, takes_visits;
 END $$;
 
-CREATE PROCEDURE add_call(name text, query text, arguments jsonb) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE add_call(name text, query text, arguments jsonb, simulation_error float8 = 0) LANGUAGE plpgsql AS $$
 DECLARE
     filled text := format(replace(replace(query, '%', '%%'), '?', '%L'),
                           VARIADIC ARRAY(SELECT jsonb_array_elements_text(arguments)));
 BEGIN
     EXECUTE format('CREATE VIEW %I AS %s', 'call_' || name, filled);
     EXECUTE format('CREATE TABLE %I AS TABLE %I', 'rows_' || name, 'call_' || name);
-    INSERT INTO calls VALUES (name, query, arguments);
+    INSERT INTO calls VALUES (name, query, arguments, simulation_error);
 END $$;
 
 -- A plain reader takes a value, perhaps a row, and arguments that have defaults.
@@ -37,7 +37,7 @@ WHERE pronamespace = 'attrib'::regnamespace AND prokind = 'f' AND typname IN ('p
   AND pronargs - pronargdefaults = 1 + ('record'::regtype = ANY (proargtypes))::int;
 
 -- A function's defaults, as placeholders and as the values to bind to them.
-CREATE FUNCTION defaults_of(reader oid, OUT placeholders text, OUT arguments jsonb) LANGUAGE plpgsql AS $$
+CREATE FUNCTION defaults_of(reader oid, OUT placeholders text, OUT arguments jsonb, simulation_error float8 = 0) LANGUAGE plpgsql AS $$
 DECLARE
     argument record;
     value jsonb;
@@ -114,7 +114,8 @@ BEGIN
          LATERAL (SELECT 'SELECT ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum) || ' FROM %I' AS query
                   FROM pg_attribute
                   WHERE attrelid = ('rows_' || name)::regclass AND attnum > 0 AND attname <> 'p_value') columns,
-         rows_agree(format(columns.query, 'call_' || name), format(columns.query, 'rows_' || name), name, tolerance) verdict
+         rows_agree(format(columns.query, 'call_' || name), format(columns.query, 'rows_' || name), name,
+                    tolerance + simulation_error) verdict
     WHERE name NOT LIKE 'fit\_%' AND verdict NOT LIKE 'ok%';
 END $$;
 

@@ -88,7 +88,7 @@ CALL add_call('contribution', $$ SELECT r.* FROM stored, attrib.contribution(mod
     '["(SELECT * FROM public.visits WHERE ad = 1)", 0.5, "ad_response"]');
 CALL add_call('next_click', $$
     SELECT r.* FROM stored, attrib.next_click(model, ?::date[], ?::text[], ?::boolean[], ?::date) r WHERE name = ? $$,
-    '["{2026-01-01,2026-01-02}", "{search,email}", "{f,f}", "2026-01-03", "journey_fit"]');
+    '["{2026-01-01,2026-01-02}", "{search,email}", "{f,f}", "2026-01-03", "journey_fit"]', simulation_error => 0.02);
 CALL add_call('journey_covariates', $$
     SELECT user_id, touch, at, channels, x_channel[1], tlcon FROM attrib.journey_covariates(?, ?, ?, ?, ?) $$,
     '["(SELECT * FROM public.events WHERE user_id < 9)", "user_id", "at", "channel", "converted"]');
