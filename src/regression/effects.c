@@ -27,7 +27,8 @@ typedef struct Average
 typedef struct Subject
 {
 	const DesignTerm *alone; /* its main effect, if that is its only term */
-	bool is_in_terms;
+	bool is_in_terms;        /* or is an offset of a column that is */
+	bool is_offset;
 	Block *derivative; /* a number: the derivative of the design by it */
 	Average *averages; /* one for a number, and one for each level of a factor that interacts */
 } Subject;
@@ -86,6 +87,27 @@ new_averages(size_t count, size_t size)
 	return averages;
 }
 
+static bool
+is_same_number(const Effects *effects, size_t a, size_t b)
+{
+	Variable other = effects->design->variables[b].variable;
+
+	return effects->subjects[b].is_in_terms && !is_factor(other) &&
+		   text_equal(other.column, effects->design->variables[a].variable.column);
+}
+
+/* The columns of offsets come last among the variables, unless a term has them too. */
+static void
+include_offset(Effects *effects, size_t index)
+{
+	Subject *subject = &effects->subjects[index];
+
+	subject->is_offset = true;
+	subject->alone = NULL;
+	for (size_t i = 0; i < index; i++)
+		subject->is_in_terms |= is_same_number(effects, index, i);
+}
+
 static void
 prepare_subject(Effects *effects, size_t index)
 {
@@ -100,6 +122,9 @@ prepare_subject(Effects *effects, size_t index)
 			subject->alone = !subject->is_in_terms && term->term.count == 1 ? term : NULL;
 			subject->is_in_terms = true;
 		}
+	for (size_t i = 0; i < design->offset_count; i++)
+		if (design->offsets[i] == index)
+			include_offset(effects, index);
 	if (!subject->is_in_terms)
 		return;
 	if (!is_factor(variable->variable))
@@ -184,6 +209,7 @@ add_number(const Effects *effects, size_t index, const Block *block, const doubl
 													   *(const PackedNumber *) at)
 									 : 0;
 
+		by_variable[i] += subject->is_offset;
 		direct[i] = slopes[i] * chain;
 		indirect[i] = bends[i] * chain * by_variable[i];
 	}
@@ -252,15 +278,6 @@ add_average(Average *to, double factor, const Average *from, size_t size)
 	to->sum += factor * from->sum;
 	to->is_unknown |= from->is_unknown;
 	add_scaled(to->gradient, factor, from->gradient, size);
-}
-
-static bool
-is_same_number(const Effects *effects, size_t a, size_t b)
-{
-	Variable other = effects->design->variables[b].variable;
-
-	return effects->subjects[b].is_in_terms && !is_factor(other) &&
-		   text_equal(other.column, effects->design->variables[a].variable.column);
 }
 
 /* Adds up x, log(x) and so on.  Returns false if an earlier variable has done so. */

@@ -126,5 +126,13 @@ SELECT rows_agree('SELECT decile, n, events, predicted FROM score, unnest((s).ca
     FROM scored, (SELECT array_agg(p) AS cuts FROM (SELECT p, row_number() OVER (ORDER BY p) AS n FROM scored) r
                   WHERE n IN (SELECT 1 + 149999 * j / 10 FROM generate_series(1, 9) j)) c GROUP BY 1 $$, 'and its deciles', 1e-10);
 
+SELECT rows_agree(format(effects, 'x + z + log(z) + offset(x) + offset(log(z))'), format(effects, 'x + z + log(z)'),
+                  'an offset that a term makes up for changes no effect', 1e-7)
+FROM format($$ SELECT term, estimate, std_error
+               FROM attrib.effects((SELECT attrib.logit_agg('bought ~ %%s', v) FROM visits v)) $$) effects;
+SELECT numbers_agree(ARRAY(SELECT estimate FROM attrib.effects(model)), ARRAY[estimate_of(model, 'z') + (SELECT avg(1 / z) FROM visits)],
+                     'an effect includes the slope of its column''s offset')
+FROM fit($$ linear_agg('spend ~ z + offset(log(z)) + offset(x)', t) $$, 'visits') model;
+
 SELECT * FROM finish();
 ROLLBACK;
