@@ -10,6 +10,12 @@
 /* About the bytes of an entry in a dictionary. */
 #define KEY_COST 80
 
+typedef struct RowScan
+{
+	const Fit *fit;
+	Symmetric meat;
+} RowScan;
+
 typedef struct ClusterScan
 {
 	const Fit *fit;
@@ -21,22 +27,43 @@ typedef struct ClusterScan
 	double clusters;
 } ClusterScan;
 
-static void
-add_squared_scores(Pass *pass, Symmetric meat)
+/* Residuals are taken in units of their spread, so that squared scores stay within range. */
+static double
+score_unit(const Fit *fit)
 {
+	double spread = sqrt(fabs(2 * fit->value) / fit->totals.weight);
+
+	return fit->regression->family == &linear_family && spread > 0 ? spread : 1;
+}
+
+static void
+evaluate_scores(const Fit *fit)
+{
+	RowTerms *rows = fit->pass->rows;
+	double factor = 1 / score_unit(fit);
+
+	fit->regression->family->evaluate(rows, INFORMATION_OBSERVED);
+	for (size_t i = 0; i < rows->count; i++)
+		rows->u[0][i] *= factor;
+}
+
+static void
+add_squared_scores(const RowScan *scan)
+{
+	Pass *pass = scan->fit->pass;
 	RowTerms *rows = pass->rows;
 
-	pass->regression->family->evaluate(rows, INFORMATION_OBSERVED);
+	evaluate_scores(scan->fit);
 	for (size_t p = 0; p < pass->regression->family->predictor_count; p++)
 		for (size_t q = 0; q <= p; q++)
 			for (size_t i = 0; i < rows->count; i++)
 				rows->h[p + q][i] = rows->w[i] > 0 ? rows->u[p][i] / rows->w[i] * rows->u[q][i] : 0;
-	pass_add_information(pass, meat);
+	pass_add_information(pass, scan->meat);
 }
 
 /* A row of counts stands for its successes and its failures, which have different scores. */
 static void
-add_row_scores(Pass *pass, void *meat)
+add_row_scores(Pass *pass, void *scan)
 {
 	RowTerms *rows = pass->rows;
 	double failures[BLOCK_ROWS];
@@ -50,11 +77,11 @@ add_row_scores(Pass *pass, void *meat)
 			rows->w[i] *= rows->y[i];
 			rows->y[i] = 1;
 		}
-		add_squared_scores(pass, *(Symmetric *) meat);
+		add_squared_scores(scan);
 		memcpy(rows->w, failures, count * sizeof(double));
 		set_zero(rows->y, count);
 	}
-	add_squared_scores(pass, *(Symmetric *) meat);
+	add_squared_scores(scan);
 }
 
 static void
@@ -62,7 +89,7 @@ fill_from_rows(const Fit *fit, Matrix meat)
 {
 	Symmetric sums = symmetric_zeros(fit->pass->shape);
 
-	pass_scan(fit->pass, fit->coefficients, add_row_scores, &sums);
+	pass_scan(fit->pass, fit->coefficients, add_row_scores, &(RowScan){fit, sums});
 	pass_finish_information(fit->pass, sums);
 	for (size_t i = 0; i < meat.rows; i++)
 		for (size_t j = 0; j <= i; j++)
@@ -97,7 +124,7 @@ evaluate_rows(const Fit *fit, const char *rows, size_t count)
 {
 	pass_load(fit->pass, rows, count);
 	pass_predict(fit->pass, fit->coefficients);
-	fit->regression->family->evaluate(fit->pass->rows, INFORMATION_OBSERVED);
+	evaluate_scores(fit);
 	return fit->pass;
 }
 
@@ -228,6 +255,7 @@ covariance_of(const Fit *fit, ErrorKind kind)
 		fill_from_rows(fit, covariance.sandwich);
 		covariance.scale = kind == ERRORS_HC1 ? n / residual_df : 1;
 	}
+	covariance.scale *= score_unit(fit) * score_unit(fit);
 	make_sandwich(fit->factor, covariance.sandwich);
 	return covariance;
 }
@@ -245,7 +273,7 @@ standard_error(const Covariance *covariance, const double *gradient)
 		if (gradient[i] != 0)
 			variance += gradient[i] * dot(matrix_row(v, i), gradient, v.rows);
 	host_check_interrupts();
-	return sqrt(covariance->scale * GREATER(variance, 0));
+	return sqrt(covariance->scale) * sqrt(variance < 0 ? 0 : variance);
 }
 
 /* The log determinant of the information, over the kept columns within or without a term. */

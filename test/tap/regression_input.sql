@@ -99,5 +99,14 @@ SELECT fails(format('SELECT attrib.%s FROM clean, visits v', call), state, patte
     ($$summary(overlay(want::text PLACING 'AAAA' FROM 41)::attrib.model)$$, '22P03', 'digest')) v (call, state, pattern);
 SELECT is(want::text::attrib.model::text, want::text, 'a model passes through its text') FROM clean;
 
+SELECT numbers_agree(
+    figures(fit(call, format('(SELECT spend * %s AS y, x * %s AS x, region FROM visits)', of_y, of_x))),
+    ARRAY[want[1] * of_y, want[2] * of_y, want[3] * of_y / of_x, want[4] * of_y / of_x],
+    format('errors follow scales of %s and %s, with %s', of_y, of_x, options))
+FROM unnest('{1e-95, 1e95}'::float8[]) of_y, unnest('{1e-95, 1e95}'::float8[]) of_x,
+     unnest(ARRAY['{}', '{"robust": true}', '{"cluster": "region"}']) options,
+     format($$ linear_agg('y ~ x', t, %L) $$, options) call,
+     figures(fit(call, '(SELECT spend AS y, x, region FROM visits)')) want;
+
 SELECT * FROM finish();
 ROLLBACK;
