@@ -81,6 +81,14 @@ has_weight(const Layout *layout, const FieldValue *values)
 	return weight > 0;
 }
 
+/* Successes without trials are kept, for the fit to refuse. */
+static bool
+has_counts(const Layout *layout, const FieldValue *values)
+{
+	return values[layout->numbers.items[layout->trials_slot].field].number != 0 ||
+		   values[layout->numbers.items[layout->successes_slot].field].number != 0;
+}
+
 void
 collection_add(Collection *collection, const FieldValue *values)
 {
@@ -88,7 +96,8 @@ collection_add(Collection *collection, const FieldValue *values)
 
 	if (!values)
 		collection->dropped_rows++;
-	else if (layout->weight_slot == NO_SLOT || has_weight(layout, values))
+	else if ((layout->weight_slot == NO_SLOT || has_weight(layout, values)) &&
+			 (layout->trials_slot == NO_SLOT || has_counts(layout, values)))
 	{
 		collection->new_levels +=
 			layout_pack(layout, values,
@@ -308,7 +317,7 @@ frame_create(Collection *collection, TextPairs references)
 					 .levels = NEW_ARRAY(Levels, layout->labels.count)};
 	if (frame->row_count == 0)
 		FAIL(PROBLEM_BAD_DATA, "no rows are left to fit",
-			 "Each row has a NULL in a column that is used, or no weight.",
+			 "Each row has a NULL in a column that is used, or no weight, or no trials.",
 			 "Look for a column that is always NULL, and fill it with coalesce() or leave it out.");
 
 	Survey survey = survey_create(layout, frame->row_count);

@@ -32,7 +32,8 @@ layout_create(InputRow input)
 					   .numbers = {NEW_ARRAY(Slot, 0)},
 					   .labels = {NEW_ARRAY(Slot, 0)},
 					   .weight_slot = NO_SLOT,
-					   .key_field = NO_SLOT};
+					   .key_field = NO_SLOT,
+					   .trials_slot = NO_SLOT};
 	return layout;
 }
 

@@ -50,6 +50,8 @@ typedef struct Layout
 	size_t weight_slot; /* among the numbers, or NO_SLOT */
 	size_t key_field;   /* or NO_SLOT */
 	size_t key_size;
+	size_t trials_slot; /* or NO_SLOT; a row without trials or successes is dropped */
+	size_t successes_slot;
 	StoreFormat *format; /* once it is sealed */
 } Layout;
 

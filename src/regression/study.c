@@ -114,6 +114,8 @@ study_plan(Study *study, Layout *layout)
 	study->fold_slot = options->fold.bytes ? layout_add_label(layout, options->fold) : NO_SLOT;
 	study->formula = layout_add_formula(layout, study->formula_text,
 										study->method == METHOD_BETA ? MOST_FORMULA_PARTS : 1);
+	layout->trials_slot = study->trials_slot;
+	layout->successes_slot = study->formula->variables[0].slot;
 	study->outcome = variable_name(study->formula->variables[0]);
 }
 

@@ -108,5 +108,11 @@ FROM unnest('{1e-95, 1e95}'::float8[]) of_y, unnest('{1e-95, 1e95}'::float8[]) o
      format($$ linear_agg('y ~ x', t, %L) $$, options) call,
      figures(fit(call, '(SELECT spend AS y, x, region FROM visits)')) want;
 
+CREATE VIEW counts AS SELECT device, w * (device <> 'desktop')::int AS shown, (bought AND device <> 'desktop')::int AS won FROM visits;
+SELECT models_agree(fit(call, 'counts'), fit(call, '(SELECT * FROM counts WHERE shown > 0)'), 'rows without trials bring no level, and no log of 0')
+FROM format($$ logit_agg('won ~ device + log(shown)', t, '{"trials": "shown"}') $$) call;
+SELECT fails($$ SELECT attrib.logit_agg('bought ~ x', t, '{"trials": "pages"}') FROM visits t $$,
+             '22003', '1 successes in 0 trials', 'but a success needs a trial');
+
 SELECT * FROM finish();
 ROLLBACK;
