@@ -53,12 +53,34 @@ term_spans(const Design *large, Term outer, const Design *small, Term inner)
 	return covered == (1U << inner.count) - 1;
 }
 
+/* It is not in x:z + x:g: as in R, x:g leaves out its reference, though no term makes up for that.
+ */
 static bool
-has_term(const Design *large, const Design *small, Term term)
+is_complete(const Design *design, const DesignTerm *term)
+{
+	for (size_t i = 0; i < term->term.count; i++)
+	{
+		Term margin = term->term;
+		bool is_spanned = !term->first_levels[i];
+
+		margin.variables[i] = margin.variables[--margin.count];
+		for (const DesignTerm *earlier = design->terms; !is_spanned && earlier < term; earlier++)
+			is_spanned = term_spans(design, earlier->term, design, margin);
+		if (!is_spanned)
+			return false;
+	}
+	return true;
+}
+
+static bool
+has_term(const Design *large, const Design *small, const DesignTerm *term)
 {
 	host_check_interrupts();
 	for (size_t t = 0; t < large->term_count; t++)
-		if (term_spans(large, large->terms[t].term, small, term))
+		if (term_spans(large, large->terms[t].term, small, term->term) &&
+			(is_complete(large, &large->terms[t]) ||
+			 (text_equal(large->terms[t].name, term->name) &&
+			  large->terms[t].width == term->width)))
 			return true;
 	return false;
 }
@@ -69,7 +91,7 @@ offsets_agree(const Design *a, const Design *b, const Design *large)
 {
 	for (size_t i = 0; i < a->offset_count; i++)
 	{
-		bool agrees = has_term(large, a, (Term){1, {(uint16_t) a->offsets[i]}});
+		bool agrees = has_term(large, a, &(DesignTerm){.term = {1, {(uint16_t) a->offsets[i]}}});
 
 		for (size_t j = 0; j < b->offset_count; j++)
 			agrees |=
@@ -81,8 +103,18 @@ offsets_agree(const Design *a, const Design *b, const Design *large)
 }
 
 static bool
+differ(double a, double b, double scale)
+{
+	return fabs(a - b) > SAME_SUM * (fabs(a) + fabs(b) + scale);
+}
+
+static bool
 is_nested(const Entry *small, const Entry *large)
 {
+	/* A larger model that fits worse has other values under the same names. */
+	if (large->log_likelihood < small->log_likelihood &&
+		differ(large->log_likelihood, small->log_likelihood, small->n))
+		return false;
 	if (small->k >= large->k || small->stored.family != large->stored.family ||
 		is_penalised(&small->stored) || is_penalised(&large->stored))
 		return false;
@@ -96,18 +128,12 @@ is_nested(const Entry *small, const Entry *large)
 		if (!inner)
 			continue;
 		for (size_t t = 0; t < inner->term_count; t++)
-			if (!has_term(outer, inner, inner->terms[t].term))
+			if (!has_term(outer, inner, &inner->terms[t]))
 				return false;
 		if (!offsets_agree(inner, outer, outer) || !offsets_agree(outer, inner, outer))
 			return false;
 	}
 	return true;
-}
-
-static bool
-differ(double a, double b, double scale)
-{
-	return fabs(a - b) > SAME_SUM * (fabs(a) + fabs(b) + scale);
 }
 
 static void

@@ -134,5 +134,14 @@ SELECT numbers_agree(ARRAY(SELECT estimate FROM attrib.effects(model)), ARRAY[es
                      'an effect includes the slope of its column''s offset')
 FROM fit($$ linear_agg('spend ~ z + offset(log(z)) + offset(x)', t) $$, 'visits') model;
 
+SELECT is((SELECT versus FROM attrib.compare(fit(format($$ linear_agg('spend ~ %s', t) $$, small), 'visits'),
+                                             fit(format($$ linear_agg('spend ~ %s', t) $$, large), source)) WHERE model = 2)::int,
+          want, format('%s against %s on %s', small, large, source)) FROM (VALUES
+    ('z', 'z:pages + z:device + x', 'visits', NULL),
+    ('z:device', 'z:pages + z:device + x', 'visits', NULL),
+    ('z:pages + z:device', 'z:pages + z:device + x', 'visits', 1),
+    ('z', 'z:device', 'visits', 1),
+    ('x', 'x + member', '(SELECT spend, z AS x, member FROM visits)', NULL)) v (small, large, source, want);
+
 SELECT * FROM finish();
 ROLLBACK;
