@@ -232,6 +232,15 @@ levels_of(const Dictionary *dictionary, const double *weights_by_code, uint32_t 
 	return (Levels){count, names, weights, codes, by_code};
 }
 
+/* Booleans and citext have their levels in lower case. */
+static uint32_t
+find_level(const Dictionary *dictionary, Text level)
+{
+	uint32_t code = dictionary_find(dictionary, level);
+
+	return code != NO_CODE ? code : dictionary_find(dictionary, host_lower_case(level));
+}
+
 static void
 set_reference(Frame *frame, const Survey *survey, Text name, Text level)
 {
@@ -249,7 +258,7 @@ set_reference(Frame *frame, const Survey *survey, Text name, Text level)
 			 .hint = "Add it to the formula, within factor() if it is a number.");
 
 	const Dictionary *dictionary = layout->format->dictionaries[slot];
-	uint32_t code = dictionary_find(dictionary, text_trim(level));
+	uint32_t code = find_level(dictionary, text_trim(level));
 
 	if (code == NO_CODE || survey->level_weights[slot][code] == 0)
 		FAIL(PROBLEM_BAD_DATA,

@@ -114,5 +114,9 @@ FROM format($$ logit_agg('won ~ device + log(shown)', t, '{"trials": "shown"}') 
 SELECT fails($$ SELECT attrib.logit_agg('bought ~ x', t, '{"trials": "pages"}') FROM visits t $$,
              '22003', '1 successes in 0 trials', 'but a success needs a trial');
 
+SELECT is(ARRAY(SELECT level FROM attrib.coefficients(fit($$ logit_agg('bought ~ device + member', t, '{"reference": {"device": "Phone", "member": "TRUE"}}') $$,
+    '(SELECT bought, initcap(device)::citext AS device, member FROM visits)'))), '{NULL, desktop, tablet, false}',
+    'a reference is found as it is written in a citext column');
+
 SELECT * FROM finish();
 ROLLBACK;
