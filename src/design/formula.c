@@ -31,6 +31,7 @@ typedef struct Parser
 	size_t capacity; /* of its variables */
 	FormulaPart *part;
 	bool has_intercept;
+	bool is_removing; /* within what follows a minus */
 } Parser;
 
 static TermList parse_sum(Parser *parser);
@@ -354,6 +355,9 @@ accept_special(Parser *parser, bool is_added)
 {
 	Text rest = rest_of(parser);
 
+	/* Left to parse_crossing(), they are syntax errors. */
+	if (parser->is_removing)
+		return false;
 	if (accept(parser, '1') || accept(parser, '0'))
 		parser->has_intercept = is_added == (rest.bytes[0] == '1');
 	else if (is_added && rest.length > 0 && is_name_character(rest.bytes[0], true) &&
@@ -372,11 +376,17 @@ parse_sum(Parser *parser)
 {
 	TermList list = no_terms();
 	bool is_added = accept(parser, '+') || !accept(parser, '-');
+	bool was_removing = parser->is_removing;
 
 	do
 	{
-		TermList terms = accept_special(parser, is_added) ? no_terms() : parse_crossing(parser);
+		if (accept_special(parser, is_added))
+			continue;
+		parser->is_removing |= !is_added;
 
+		TermList terms = parse_crossing(parser);
+
+		parser->is_removing = was_removing;
 		for (size_t i = 0; i < terms.count; i++)
 			(is_added ? add_term : remove_term)(&list, terms.items[i]);
 	} while ((is_added = accept(parser, '+')) || accept(parser, '-'));

@@ -137,8 +137,9 @@ walk_grid(Lasso *lasso, double largest, double n)
 {
 	double least = lasso->report->study->lambda;
 	double ratio = n < (double) lasso->size - 1 ? 1e-2 : 1e-4;
+	int stride = least > 0 ? WARM_START_STRIDE : 1;
 
-	for (int i = 0; i<GRID_POINTS; i += least> 0 ? WARM_START_STRIDE : 1)
+	for (int i = 0; i < GRID_POINTS; i += stride)
 	{
 		double lambda = largest * pow(ratio, (double) i / (GRID_POINTS - 1));
 
