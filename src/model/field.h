@@ -47,7 +47,7 @@ typedef struct Field
 {
 	Text column; /* its exact name */
 	FieldType type;
-	bool may_be_null; /* in a record; its value is then all zeros */
+	bool may_be_null; /* its value is then all zeros */
 } Field;
 
 typedef union FieldValue

@@ -318,9 +318,12 @@ record_read_columns(RecordReader *reader, const NullableDatum *columns)
 	size_t count = reader->count;
 
 	for (size_t i = 0; i < count; i++)
-		if (UNLIKELY(columns[sources[i].attribute].isnull))
+		if (UNLIKELY(columns[sources[i].attribute].isnull) && !reader->fields[i].may_be_null)
 			return NULL;
 	for (size_t i = 0; i < count; i++)
-		convert(&sources[i], columns[sources[i].attribute].value, &reader->values[i]);
+		if (UNLIKELY(columns[sources[i].attribute].isnull))
+			reader->values[i] = (FieldValue){.key = {0, 0}};
+		else
+			convert(&sources[i], columns[sources[i].attribute].value, &reader->values[i]);
 	return reader->values;
 }

@@ -56,6 +56,7 @@ source_scan_layout(const Source *source, const ScanKind *kind, const Layout *lay
 	{
 		write_text(&plan, layout->fields.items[i].column);
 		write_varint(&plan, layout->fields.items[i].type);
+		write_varint(&plan, layout->fields.items[i].may_be_null);
 		is_read[input_find(source->input, layout->fields.items[i].column)] = true;
 	}
 	write_slots(&plan, layout->numbers);
@@ -79,8 +80,9 @@ scan_layout(const ScanCall *call, RecordReader **reader, Text *more)
 	for (size_t left = read_varint(&in); left > 0; left--)
 	{
 		Text column = read_text(&in);
+		FieldType type = (FieldType) read_varint(&in);
 
-		field_list_add(&layout->fields, (Field){column, (FieldType) read_varint(&in)});
+		field_list_add(&layout->fields, (Field){column, type, read_varint(&in) != 0});
 	}
 	layout->numbers = read_slots(&in, layout->fields);
 	layout->labels = read_slots(&in, layout->fields);
