@@ -70,7 +70,7 @@ typedef struct Comparison
 extern Comparison compare_selection(const Frame *frame, Variable treatment,
 									const FormulaPart *terms, Link link, double trim);
 
-/* Adds the regressions of an outcome, or replaces those of another. */
+/* Adds the regressions of an outcome that varied before trimming, or replaces another's. */
 extern void compare_outcome(Comparison *comparison, Variable outcome, const FormulaPart *terms);
 
 typedef enum Estimator

@@ -34,6 +34,7 @@ typedef struct Stack
 	bool ends_cluster[BLOCK_ROWS];
 	double cluster_sums[ESTIMATOR_COUNT];
 	double clusters;
+	double arm_clusters[2]; /* those with a row of each arm */
 } Stack;
 
 static void
@@ -256,7 +257,9 @@ static void
 add_cluster(const char *rows, size_t count, void *context)
 {
 	Stack *stack = context;
-	size_t row_size = stack->comparison->frame->layout->format->row_size;
+	const Layout *layout = stack->comparison->frame->layout;
+	size_t row_size = layout->format->row_size, treatment = stack->comparison->treatment.slot;
+	bool has_arm[2] = {false, false};
 
 	for (size_t i = 0; i < count; i++)
 	{
@@ -264,8 +267,11 @@ add_cluster(const char *rows, size_t count, void *context)
 			add_waiting_rows(stack);
 		memcpy(stack->waiting + stack->waiting_count * row_size, rows + i * row_size, row_size);
 		stack->ends_cluster[stack->waiting_count++] = i + 1 == count;
+		has_arm[row_number(layout, rows + i * row_size, treatment) != 0] = true;
 	}
 	stack->clusters++;
+	stack->arm_clusters[0] += has_arm[0];
+	stack->arm_clusters[1] += has_arm[1];
 }
 
 static void
@@ -276,9 +282,13 @@ find_cluster_variances(Stack *stack)
 	stack->waiting = host_alloc(BLOCK_ROWS, frame->layout->format->row_size);
 	store_scan_keys(frame->store, add_cluster, stack);
 	add_waiting_rows(stack);
-	if (stack->clusters < 2)
-		FAIL(PROBLEM_BAD_DATA, "clustered errors need at least two clusters",
-			 .hint = "Cluster by a column with many values, such as the user.");
+
+	/* An arm's residuals sum to 0, so within one cluster they would show no variance. */
+	for (int d = 0; d < 2; d++)
+		if (stack->arm_clusters[d] < 2)
+			FAIL(PROBLEM_BAD_DATA, "clustered errors need at least two clusters in each arm",
+				 formatted("All %s rows are in one.", d ? "treated" : "untreated"),
+				 "Cluster by a column with many values, such as the user.");
 	for (int k = 0; k < ESTIMATOR_COUNT; k++)
 		stack->variances[k] *= stack->clusters / (stack->clusters - 1);
 }

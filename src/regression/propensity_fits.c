@@ -186,7 +186,15 @@ surviving_references(const Frame *before, Collection *kept)
 	return (TextPairs){columns, levels, count};
 }
 
-/* Returns whether any row was left out. */
+static Problem
+none_left(const char *row, double trim)
+{
+	return (Problem){formatted("trimming leaves no %s", row),
+					 formatted("None has a propensity between %g and %g.", trim, 1 - trim),
+					 "Make the option \"trim\" smaller."};
+}
+
+/* Returns whether rows were left out and both arms remain.  A lost arm is an obstacle. */
 static bool
 trim_rows(Comparison *comparison, const Fit *fit, double trim)
 {
@@ -201,15 +209,20 @@ trim_rows(Comparison *comparison, const Fit *fit, double trim)
 	if (kept == comparison->frame->row_count)
 		return false;
 	if (kept == 0)
-		FAIL(PROBLEM_BAD_DATA, "trimming leaves no row",
-			 formatted("No propensity lies between %g and %g.", trim, 1 - trim),
-			 "Make the option \"trim\" smaller.");
+	{
+		comparison->obstacle = none_left("row", trim);
+		return false;
+	}
 	comparison->trimmed_weight += comparison->frame->weight;
 	comparison->frame =
 		frame_create(screening.kept, surviving_references(comparison->frame, screening.kept));
 	comparison->trimmed_weight -= comparison->frame->weight;
-	require_both_arms(comparison->frame, comparison->treatment);
-	return true;
+
+	NumberSummary d = comparison->frame->numbers[comparison->treatment.slot];
+
+	if (d.low == d.high)
+		comparison->obstacle = none_left(d.low ? "untreated row" : "treated row", trim);
+	return d.low != d.high;
 }
 
 static Problem
@@ -331,10 +344,18 @@ fit_arm(Comparison *comparison, int treated, const Family *family)
 void
 compare_outcome(Comparison *comparison, Variable outcome, const FormulaPart *terms)
 {
-	bool is_binary = is_zero_or_one(comparison->frame->numbers[outcome.slot]);
+	NumberSummary y = comparison->frame->numbers[outcome.slot];
+	bool is_binary = is_zero_or_one(y);
 	const Design *design = design_with_treatment(comparison, terms);
 
-	require_varying_outcome(comparison->frame, outcome);
+	if (y.low == y.high)
+	{
+		comparison->obstacle = (Problem){formatted("outcome %s is always %g where the arms overlap",
+												   quoted(variable_name(outcome)), y.low),
+										 "It varies only among the rows that trimming left out.",
+										 "Pool rare levels, or make the option \"trim\" smaller."};
+		return;
+	}
 	comparison->outcome = outcome;
 	comparison->fits[NUISANCE_NAIVE] = regression_fit(regression_of(
 		comparison->frame, is_binary ? &probit_family : &linear_family, design, outcome));

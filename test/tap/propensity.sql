@@ -121,6 +121,10 @@ SELECT fails(call_on(source, treatment, outcome, options::jsonb), state, pattern
     ('eight', 'd ~ x - 1', 'y ~ x', NULL, '0A000', 'must have an intercept'),
     ('eight', NULL, 'y ~ x', NULL, '22023', 'treatment formula'),
     ('eight', 'd ~ x', 'y ~ x', '{"trim": 0.3}', '22000', 'trimming leaves no row'),
+    ('(SELECT *, CASE d WHEN 1 THEN 0 ELSE y END AS c FROM eight)', 'd ~ x', 'y ~ x', '{"cluster": "c"}', '22000',
+     'All treated rows are in one'),
+    ('(SELECT x, d, x = 2 AS y FROM ten)', 'd ~ factor(x)', 'y ~ 1', '{"trim": 0.01}', '22000',
+     'always 0 where the arms overlap'),
     ('(SELECT *, 1 AS c FROM eight)', 'd ~ x', 'y ~ x', '{"cluster": "c"}', '22000', 'two clusters'))
     v (source, treatment, outcome, options, state, pattern);
 
