@@ -21,7 +21,8 @@
 
 static const Problem no_instrument = {
 	"there is no instrument, so " FORM_ONLY,
-	"An instrument is a term of the treatment's formula that the outcome's terms do not include."};
+	"An instrument is a term of the treatment's formula that the outcome's terms do not include, "
+	"not even under another transform."};
 
 static bool
 needs_instruments(const TreatmentOptions *options)

@@ -24,18 +24,24 @@ typedef struct Exploration
 	NodeList peaks; /* perhaps none */
 } Exploration;
 
-static Exploration
-explore(const TreatmentFit *fit, Assumptions assumptions, const Node *independent)
-{
-	NodeList scan = scan_dependence(fit->crew, assumptions, independent);
-
-	return (Exploration){scan, find_peaks(fit->crew, assumptions, scan)};
-}
-
 static bool
 has_peak(Exploration found)
 {
 	return found.peaks.count > 0 && found.peaks.items[0]->phi_sd < WIDEST_PHI_SD;
+}
+
+/*
+ * With a delta, the scan can follow a ridge on which direct effects explain the
+ * instrument away.  So it also climbs from `exact`'s peak, which has no delta.
+ */
+static Exploration
+explore(const TreatmentFit *fit, Assumptions assumptions, const Node *independent,
+		Exploration exact)
+{
+	NodeList scan = scan_dependence(fit->crew, assumptions, independent);
+	const Node *start = has_peak(exact) ? exact.peaks.items[0] : NULL;
+
+	return (Exploration){scan, find_peaks(fit->crew, assumptions, scan, start)};
 }
 
 static _Noreturn void
@@ -138,6 +144,8 @@ add_rival(const TreatmentFit *fit, Assumptions assumptions, const Node *peak, co
 				method, false, own);
 	for (int outcome = 0; ates && outcome < plan->equations - 1; outcome++)
 		if (own[outcome] * ates[outcome] < 0)
+		{
+			fit->results->sign_changes++;
 			results_warn(
 				fit->results,
 				(Problem){
@@ -146,6 +154,7 @@ add_rival(const TreatmentFit *fit, Assumptions assumptions, const Node *peak, co
 							  copula_names[assumptions.family], assumptions.delta),
 					formatted("The ATE is then %.3g instead of %.3g.", own[outcome], ates[outcome]),
 					"The data do not settle its direction."});
+		}
 }
 
 /* Each other copula climbs from the degree of dependence that the main one found. */
@@ -172,7 +181,8 @@ add_other_copulas(const TreatmentFit *fit, Assumptions main, const Node *indepen
 }
 
 static void
-add_rivals(const TreatmentFit *fit, Assumptions main, const Node *independent, const double *ates)
+add_rivals(const TreatmentFit *fit, Assumptions main, const Node *independent, Exploration exact,
+		   const double *ates)
 {
 	Assumptions other = main;
 
@@ -182,7 +192,7 @@ add_rivals(const TreatmentFit *fit, Assumptions main, const Node *independent, c
 	other.delta = main.delta > 0 ? 0 : OTHER_DELTA;
 	if (main.has_priors && fit->design->instrument_count > 0)
 	{
-		Exploration found = explore(fit, other, independent);
+		Exploration found = main.delta > 0 ? exact : explore(fit, other, independent, exact);
 
 		if (has_peak(found))
 			add_rival(fit, other, found.peaks.items[0], "other_delta", ates);
@@ -241,7 +251,9 @@ fit_copula_model(const TreatmentFit *fit, bool keeps_model)
 
 	judge_instruments(fit, posterior, independent);
 
-	Exploration found = explore(fit, main, independent);
+	Assumptions without_delta = {main.family, 0, main.theta, main.has_priors};
+	Exploration exact = explore(fit, without_delta, independent, (Exploration){0});
+	Exploration found = main.delta > 0 ? explore(fit, main, independent, exact) : exact;
 
 	if (!has_peak(found))
 		reject_peakless(main);
@@ -257,7 +269,8 @@ fit_copula_model(const TreatmentFit *fit, bool keeps_model)
 				true, ates);
 	progress_stage("trying other assumptions", 0);
 	add_sensitivity(fit, main, found.scan);
-	add_rivals(fit, main, independent, ates);
+	add_rivals(fit, main, independent, exact, ates);
+	metrics_add(fit->results->metrics, "sign_changes", (double) fit->results->sign_changes);
 }
 
 Model *

@@ -160,7 +160,7 @@ add_peak(NodeList *peaks, const Node *peak)
 }
 
 NodeList
-find_peaks(Crew crew, Assumptions assumptions, NodeList scan)
+find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start)
 {
 	NodeList peaks = node_list_create();
 	Walker walkers[MOST_JOBS];
@@ -175,6 +175,8 @@ find_peaks(Crew crew, Assumptions assumptions, NodeList scan)
 		if ((i == 0 || !is_higher(&scan.items[i - 1], &scan.items[i], &assumptions)) &&
 			(i + 1 == scan.count || !is_higher(&scan.items[i + 1], &scan.items[i], &assumptions)))
 			walkers[count++] = (Walker){scan.items[i], phi_of(scan.items[i])};
+	if (start && isnan(assumptions.theta))
+		walkers[count++] = (Walker){start, phi_of(start)};
 	advance(crew, assumptions, GOAL_PEAK, walkers, count);
 	for (size_t i = 0; i < count; i++)
 		add_peak(&peaks, walkers[i].node);

@@ -35,8 +35,11 @@ extern const Node *find_independence(Crew crew, Assumptions assumptions, const N
 /* Nodes at set values of tau, in order, but for those that cannot be found. */
 extern NodeList scan_dependence(Crew crew, Assumptions assumptions, const Node *independent);
 
-/* The highest first.  With a fixed theta there is at most one. */
-extern NodeList find_peaks(Crew crew, Assumptions assumptions, NodeList scan);
+/*
+ * Climbs from the scan's peaks, and from `start` unless it is NULL.  The highest
+ * comes first.  With a fixed theta there is at most one.
+ */
+extern NodeList find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start);
 
 /* How many of them are not negligible beside the first. */
 extern size_t rival_peaks(NodeList peaks, Assumptions assumptions);

@@ -143,7 +143,7 @@ require_distinct_treatment(const TreatmentDesign *design, const Moments *moments
 	}
 }
 
-/* By the selection's columns.  One that merely repeats the outcome's columns is no instrument. */
+/* By the selection's columns.  One that repeats or reshapes the outcome's is no instrument. */
 static const bool *
 find_instruments(const TreatmentDesign *design, const Moments *moments)
 {
@@ -159,7 +159,7 @@ find_instruments(const TreatmentDesign *design, const Moments *moments)
 
 	line_up_part(lineup, design, PART_SELECTION, 0);
 	for (size_t j = 0; j < selection->column_count; j++)
-		lineup->is_dependent[first + j] |= part_has_term(
+		lineup->is_dependent[first + j] |= part_has_columns(
 			&formulas->adjustment, &formulas->selection,
 			formulas->selection.terms.items[design_term_of(selection, j) - selection->terms]);
 	find_dependent(moments, lineup, false);

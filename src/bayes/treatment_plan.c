@@ -94,7 +94,14 @@ add_groupings(Layout *layout, TreatmentPlan *plan)
 					 formatted("option \"by\" names %s, which the model explains", quoted(column)),
 					 .hint = "Group by what was known before the treatment. The effect on the "
 							 "treated is \"att\".");
+
+		size_t known = layout->fields.count;
+
 		add_grouping(plan, layout_add_label(layout, column));
+
+		/* A column that only groups the report must not change which rows are fitted. */
+		if (layout->fields.count > known)
+			layout->fields.items[known].may_be_null = true;
 	}
 }
 

@@ -148,6 +148,11 @@ warn_about_fit(Subject *subject)
 		WARN("the sampler did not converge", "Do not rely on any figure of this report.");
 	if (subject_metric(subject, "weak_instrument") == 1)
 		WARN("the instruments are weak", "The effect rests on the assumed shape of the copula.");
+	if (subject_metric(subject, "peaks") > 1)
+		WARN("two degrees of selection fit the data about as well");
+	if (subject_metric(subject, "sign_changes") > 0)
+		WARN("the effect changes sign with another copula or delta",
+			 "The data do not settle its direction.");
 	if (subject_metric(subject, "hl_p") < 0.01 && subject_metric(subject, "refitted") != 0)
 		WARN("the predicted rates do not match the observed ones",
 			 "The calibration and the residuals show where.");

@@ -43,8 +43,15 @@ term_has_variable(const FormulaPart *part, Term term, Variable variable)
 	return false;
 }
 
-bool
-part_has_term(const FormulaPart *part, const FormulaPart *other, Term term)
+static bool
+term_has_column(const FormulaPart *part, Term term, Variable variable)
+{
+	return term_uses(part, term, variable.column);
+}
+
+static bool
+part_has(const FormulaPart *part, const FormulaPart *other, Term term,
+		 bool (*matches)(const FormulaPart *, Term, Variable))
 {
 	host_check_interrupts();
 	for (const Term *known = part->terms.items; known < part->terms.items + part->terms.count;
@@ -53,11 +60,17 @@ part_has_term(const FormulaPart *part, const FormulaPart *other, Term term)
 		bool is_same = known->count == term.count;
 
 		for (size_t i = 0; is_same && i < term.count; i++)
-			is_same = term_has_variable(part, *known, other->variables[term.variables[i]]);
+			is_same = matches(part, *known, other->variables[term.variables[i]]);
 		if (is_same)
 			return true;
 	}
 	return false;
+}
+
+bool
+part_has_columns(const FormulaPart *part, const FormulaPart *other, Term term)
+{
+	return part_has(part, other, term, term_has_column);
 }
 
 /* Keeps the terms by their order, which decides how factors are coded. */
@@ -67,7 +80,7 @@ add_term(FormulaPart *part, Term term)
 	TermList *terms = &part->terms;
 	size_t at = terms->count;
 
-	if (part_has_term(part, part, term))
+	if (part_has(part, part, term, term_has_variable))
 		return;
 	RESERVE(terms->items, terms->capacity, terms->count + 1);
 	for (; at > 0 && terms->items[at - 1].count > term.count; at--)

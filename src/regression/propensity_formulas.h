@@ -25,8 +25,8 @@ extern CausalFormulas layout_add_causal_formulas(Layout *layout, Text treatment,
 
 extern bool formulas_use(const CausalFormulas *formulas, Text column); /* anywhere */
 
-/* Whether a part has a term with the same variables as this term of another. */
-extern bool part_has_term(const FormulaPart *part, const FormulaPart *other, Term term);
+/* Whether a part has a term of the same columns as this term of another, under any transform. */
+extern bool part_has_columns(const FormulaPart *part, const FormulaPart *other, Term term);
 
 extern bool is_zero_or_one(NumberSummary numbers);
 

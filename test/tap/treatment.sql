@@ -140,7 +140,40 @@ SELECT results_eq(format('SELECT DISTINCT weak_instrument FROM (%s) e',
                          call_on('weak', $$, options => '{"allow_weak_instrument": true}' $$)),
                   'VALUES (true)', 'a weak instrument that is allowed is marked');
 
+SELECT rows_agree(format($$ SELECT effect, outcome, estimate, low, high FROM (%s) e WHERE method = 'clayton' AND term IS NULL $$,
+                         call_on($$(SELECT *, CASE WHEN wifi = 1 THEN 'wifi' END AS network FROM few)$$,
+                                 $$, options => '{"by": "network"}' $$)),
+                  :'usual', 'a NULL in a column of "by" loses no row', 1e-9);
+
+-- Normal errors with a correlation of -0.95, which is a tau of -0.8. From independence, the scan
+-- follows a lower ridge on which the volume acts directly.
+CREATE TABLE opposed AS
+SELECT volume, wifi, version, resolution, incentive,
+       -0.7 + 0.3 * incentive::int - 0.3 * version - 0.95 * a + sqrt(1 - 0.95 ^ 2) * b > 0 AS click
+FROM (SELECT row_number() OVER () AS i, volume, wifi, version, resolution FROM offers(4000, -3, 5)) users,
+     LATERAL (SELECT sqrt(-2 * ln(uniform(i, 71))) * cos(2 * pi() * uniform(i, 72)) AS a,
+                     sqrt(-2 * ln(uniform(i, 73))) * cos(2 * pi() * uniform(i, 74)) AS b) unseen,
+     LATERAL (SELECT 1 - 1.6 * volume + 0.2 * wifi + a > 0 AS incentive) first;
+CREATE TABLE ridges AS
+SELECT attrib.treatment_model('opposed', 'incentive ~ volume + wifi + version', 'click ~ wifi + version + resolution',
+                              copula => 'gaussian', delta => 0.25) AS model;
+SELECT ok(abs(mean + 0.8) < 0.1, 'a delta does not hide the peak at which the instrument is valid')
+FROM ridges, attrib.posterior(model) WHERE term = 'tau';
+
+SELECT matches(attrib.report(model), 'changes sign with another copula', 'a report says that rivals disagree')
+FROM attrib.treatment_model('(SELECT * FROM offers(4000, -3, 5))', 'incentive ~ log1p(volume) + wifi',
+                            'click ~ volume + wifi', options => '{"allow_weak_instrument": true}') model;
+
+SELECT results_eq(format($$ SELECT method FROM (%s) e WHERE effect = 'ate' $$,
+                         call_on('(SELECT volume, wifi, incentive OR wifi = 0 AS incentive, click AND wifi = 0 AS click FROM few)',
+                                 $$, theta => 0, options => '{"allow_unconverged": true}' $$)),
+                  $$ VALUES ('independent'), ('other_delta') $$, 'a fit stands where AIPW has nothing to compare');
+
 -- Bad input
+
+SELECT fails(format($$ SELECT attrib.fit_treatment('few', 'incentive ~ %s(volume)', 'click ~ volume') $$, transform),
+             '22000', 'no instrument', transform || ' of a covariate is no instrument')
+FROM unnest('{log1p, factor}'::text[]) transform;
 
 SELECT fails(call_on(source, arguments), state, pattern, pattern) FROM (VALUES
     ('weak', '', '22000', 'instrument is weak.*chi-square.*propensity_agg'),
