@@ -64,7 +64,6 @@ SELECT fails(format($$ SELECT journeys(%L, '1 01 09:00 a') $$, options), '22023'
 
 -- Types. In each row the first two keys are equal and the third is another.
 CREATE EXTENSION citext;
-CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE TYPE medium AS ENUM ('web', 'app');
 CREATE DOMAIN amount AS numeric;
 CREATE FUNCTION by_keys(keys text) RETURNS text[] LANGUAGE plpgsql AS $$
@@ -78,7 +77,7 @@ END $$;
 SELECT is(by_keys(keys), '{"a > b (0, 0, 1)", "c (0, 0, 1)"}', 'keys ' || keys) FROM unnest(ARRAY[
     '1::int2; 1::int2; -1::int2', '1; 1; 4294967296', '1.0; 1.00; -1', '1.0::amount; 1.00::amount; 10::amount',
     $$0::float8; '-0'; 1e-300$$, $$'NaN'::float4; -'NaN'::float4; 0::float4$$, $$'x'; 'x'; 'X'$$, $$'x'::bpchar; 'x '; ' x'$$,
-    $$'x'::citext; 'X'; 'y'$$, $$'x' COLLATE any_case; 'X'; 'y'$$, $$md5('1')::uuid; md5('1')::uuid; md5('2')::uuid$$,
+    $$'x'::citext; 'X'; 'y'$$, $$md5('1')::uuid; md5('1')::uuid; md5('2')::uuid$$,
     $$'\x00'::bytea; '\x00'; '\x0000'$$, $$inet '10.0.0.1'; '10.0.0.1/32'; '10.0.0.1/8'$$, $$'web'::medium; 'web'; 'app'$$,
     $$interval '1 day'; '24 hours'; '-1 day'$$, $$'{"a": [1.0]}'::jsonb; '{"a": [1]}'; '{"a": 1}'$$, $$1::money; 1::money; 2::money$$,
     $$ARRAY[1.0, NULL]; ARRAY[1.00, NULL]; ARRAY[NULL, 1.0]$$, $$numrange(1, 2); numrange(1.0, 2.0); numrange(1, 2, '[]')$$,
@@ -88,8 +87,6 @@ FROM unnest(ARRAY[$$''; ''; 'x'$$, $$' '::citext; ' '; 'x'$$, $$ROW(NULL::int, '
 SELECT is(array_agg(listed(paths)), '{{"A > A > b > b (0, 0, 1)"}, {"B > a (0, 0, 1)"}}', 'equal names are spelled as in their own group')
 FROM (SELECT attrib.journey_agg(1, to_timestamp(n), name, false) AS paths
       FROM unnest('{a, A, b, b, B, a}'::citext[]) WITH ORDINALITY e (name, n) GROUP BY n > 4 ORDER BY n > 4) groups;
-SELECT fails($$ SELECT attrib.journey_agg('x'::text, now(), 'a'::text COLLATE any_case, true) OVER () $$, '0A000', 'collation',
-             'a window cannot tell whose collation is whose');
 
 CREATE FUNCTION by_columns(columns text) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -102,8 +99,19 @@ SELECT is(by_columns(columns), ARRAY[want], 'channel and conversion as ' || colu
     ('n, n', '0 > 1 (1, 0, 0)'), ('n * 1.50, n * 1.0', '0 > 1.5 (1, 0, 0)'), ($$'web'::medium, n::float8$$, 'web > web (1, 0, 0)'),
     ($$'a'::char(5), (ARRAY['', ' Yes'])[n + 1]$$, 'a > a (1, 0, 0)'), ($$'a', NULL$$, 'a > a (0, 0, 1)'),
     ('NULL, true, 2', '(2, 4, 0)'), ($$(ARRAY[E' \t', E'\u00A0a\r\n'])[n + 1], false$$, 'a (0, 0, 1)'),
-    ($$(ARRAY['a', 'A'])[n + 1]::citext, false$$, 'A > A (0, 0, 1)'), ($$(ARRAY['A', 'a'])[n + 1] COLLATE any_case, false$$, 'A > A (0, 0, 1)'),
+    ($$(ARRAY['a', 'A'])[n + 1]::citext, false$$, 'A > A (0, 0, 1)'),
     ($$(ARRAY['a', 'A'])[n + 1], false$$, 'a > A (0, 0, 1)')) v (columns, want);
+
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
+\if :has_icu
+CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+SELECT is(by_keys($$'x' COLLATE any_case; 'X'; 'y'$$), '{"a > b (0, 0, 1)", "c (0, 0, 1)"}', 'keys equal under a collation');
+SELECT is(by_columns($$(ARRAY['A', 'a'])[n + 1] COLLATE any_case, false$$), '{"A > A (0, 0, 1)"}', 'and channels');
+SELECT fails($$ SELECT attrib.journey_agg('x'::text, now(), 'a'::text COLLATE any_case, true) OVER () $$, '0A000', 'collation',
+             'a window cannot tell whose collation is whose');
+\else
+SELECT skip('this server lacks ICU', 3);
+\endif
 
 CREATE TABLE odd AS SELECT 2 AS orders, 'NaN'::float8 AS revenue, '{}'::json AS doc, '2024-03-01'::text AS day;
 SELECT fails(format('SELECT attrib.journey_agg(%s) FROM odd', arguments), state, pattern, 'refused: ' || arguments) FROM (VALUES
