@@ -7,6 +7,7 @@ RUNS=${RUNS:-3}
 seconds_of() {
     local query=$1 setting commands=()
     shift
+    sync # so that no table is still being written out
     for setting in "$@"; do commands+=(--command "$setting"); done
     commands+=(--command '\timing on')
     for ((run = 0; run < RUNS; run++)); do commands+=(--command "$query"); done
