@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # `make bench`: times attrib beside its peers. With ONLY=word, just the suites so named.
 set -euo pipefail
+shopt -s inherit_errexit
 source scripts/server.sh
 source test/bench/measure.sh
 

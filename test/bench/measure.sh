@@ -5,14 +5,14 @@ RUNS=${RUNS:-3}
 
 # The least of RUNS timings of a statement, in seconds. Further arguments are SET commands.
 seconds_of() {
-    local query=$1 setting commands=()
+    local query=$1 setting timings commands=()
     shift
     sync # so that no table is still being written out
     for setting in "$@"; do commands+=(--command "$setting"); done
     commands+=(--command '\timing on')
     for ((run = 0; run < RUNS; run++)); do commands+=(--command "$query"); done
-    run_sql --output /dev/null "${commands[@]}" |
-        awk '/^Time:/ && (!n++ || $2 < least) { least = $2 } END { if (!n) exit 1; print least / 1000 }'
+    timings=$(run_sql --output /dev/null "${commands[@]}") || return # psql times a failure too
+    awk '/^Time:/ && (!n++ || $2 < least) { least = $2 } END { print least / 1000 }' <<<"$timings"
 }
 
 calculate() {
