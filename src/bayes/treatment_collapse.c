@@ -116,8 +116,7 @@ require_funnel(const Collapser *collapser)
 			 "Correct those rows or leave them out, or fit the next outcome by itself.");
 	if (collapser->totals[CELL_010] + collapser->totals[CELL_110] == 0)
 		FAIL(PROBLEM_BAD_DATA, formatted("%s always follows %s", next, outcome),
-			 "A second step needs rows that stop after the first.",
-			 "Leave out next_outcome. Where its NULL stands for 0, use coalesce() in the query.");
+			 "A second step needs rows that stop after the first.", "Leave out next_outcome.");
 }
 
 static void

@@ -117,6 +117,8 @@ treatment_plan(Layout *layout, const TreatmentOptions *options)
 	{
 		size_t slot = layout_add_number(layout, options->next_outcome);
 
+		/* A join leaves NULL where nothing followed, and dropping those rows would bias the fit. */
+		layout->fields.items[layout->numbers.items[slot].field].may_be_null = true;
 		plan.responses[2] = layout->numbers.items[slot].variable;
 	}
 	plan.formulas = layout_add_causal_formulas(layout, options->treatment, options->outcome);

@@ -169,6 +169,12 @@ SELECT results_eq(format($$ SELECT method FROM (%s) e WHERE effect = 'ate' $$,
                                  $$, theta => 0, options => '{"allow_unconverged": true}' $$)),
                   $$ VALUES ('independent'), ('other_delta') $$, 'a fit stands where AIPW has nothing to compare');
 
+SELECT rows_agree(
+    format('SELECT outcome, effect, method, estimate FROM (%s) e',
+           call_on('(SELECT volume, wifi, incentive, click, nullif(install, false) AS install FROM few)', arguments)),
+    format('SELECT outcome, effect, method, estimate FROM (%s) e', call_on('few', arguments)), 'a NULL next outcome is false', 1e-9)
+FROM (VALUES ($$, 'install', theta => 0, options => '{"method": "ml"}' $$)) v (arguments);
+
 -- Bad input
 
 SELECT fails(format($$ SELECT attrib.fit_treatment('few', 'incentive ~ %s(volume)', 'click ~ volume') $$, transform),
@@ -187,7 +193,6 @@ SELECT fails(call_on(source, arguments), state, pattern, pattern) FROM (VALUES
     ('(TABLE few UNION ALL SELECT 0, 0, 0, '''', true, false, true FROM generate_series(1, 3))', $$, 'install' $$,
      '22000', '3 rows have "install" without "click"'),
     ('(SELECT *, click AS twin FROM few)', $$, 'twin' $$, '22000', 'always follows'),
-    ('(SELECT *, CASE WHEN click THEN install END AS later FROM few)', $$, 'later' $$, '22000', 'always 1.*coalesce'),
     ('(SELECT volume, wifi, incentive, version AS click FROM few)', '', '22003', '"click" must be boolean'),
     ('(SELECT volume, incentive AS wifi, incentive, click FROM few)', '', '22000', 'separated by "wifi"'),
     ('(SELECT * FROM few WHERE NOT incentive)', '', '22000', 'no treated row'),
