@@ -188,6 +188,37 @@ survey_create(const Layout *layout, uint64_t row_count)
 	return survey;
 }
 
+/* Only the labels of terms are merged: there may be a unit for every user. */
+static void
+merge_survey(Frame *frame, Survey *survey)
+{
+	const Layout *layout = frame->layout;
+	Dictionary *const *dictionaries = layout->format->dictionaries;
+	double counts[] = {(double) frame->row_count, (double) frame->dropped_rows};
+
+	shards_add(frame->shards, counts, COUNT_OF(counts));
+	shards_add(frame->shards, &survey->weight, 1);
+	shards_least(frame->shards, survey->lows, layout->numbers.count);
+	shards_greatest(frame->shards, survey->highs, layout->numbers.count);
+	shards_add(frame->shards, survey->sums, layout->numbers.count);
+	shards_add(frame->shards, survey->fractions, layout->numbers.count);
+	for (size_t j = 0; j < layout->labels.count; j++)
+		if (layout->labels.items[j].is_term)
+			shards_add_by_key(frame->shards, dictionaries[j], &survey->level_weights[j], 1);
+	shards_merge(frame->shards, "survey");
+	if (!(counts[0] >= (double) frame->row_count && counts[1] >= 0 &&
+		  counts[0] + counts[1] < 0x1p53))
+		reject_changed_rows();
+	frame->row_count = (uint64_t) counts[0];
+	frame->dropped_rows = (uint64_t) counts[1];
+	for (size_t j = 0; j < layout->labels.count; j++)
+		for (size_t code = 0; layout->labels.items[j].is_term && code < dictionaries[j]->count;
+			 code++)
+			if (!(survey->level_weights[j][code] > 0) ||
+				!text_is_valid(dictionaries[j]->entries[code]))
+				reject_changed_rows();
+}
+
 static NumberSummary
 summarize_number(const Survey *survey, size_t slot)
 {
@@ -323,15 +354,22 @@ frame_create(Collection *collection, TextPairs references)
 					 .row_count = store_row_count(&collection->store),
 					 .dropped_rows = collection->dropped_rows,
 					 .numbers = NEW_ARRAY(NumberSummary, layout->numbers.count),
-					 .levels = NEW_ARRAY(Levels, layout->labels.count)};
+					 .levels = NEW_ARRAY(Levels, layout->labels.count),
+					 .shards = collection->shards};
+
+	Survey survey = survey_create(layout, frame->row_count);
+
+	if (frame->shards)
+		survey.step = 0;
+
+	/* A shard surveys on every pass, so that the ranges hold its rows whatever it is told. */
+	store_scan(frame->store, survey_rows, &survey);
+	if (frame->shards)
+		merge_survey(frame, &survey);
 	if (frame->row_count == 0)
 		FAIL(PROBLEM_BAD_DATA, "no rows are left to fit",
 			 "Each row has a NULL in a column that is used, or no weight, or no trials.",
 			 "Look for a column that is always NULL, and fill it with coalesce() or leave it out.");
-
-	Survey survey = survey_create(layout, frame->row_count);
-
-	store_scan(frame->store, survey_rows, &survey);
 	frame->weight = survey.weight;
 	for (size_t j = 0; j < layout->numbers.count; j++)
 		frame->numbers[j] = summarize_number(&survey, j);
@@ -368,7 +406,7 @@ visit_stretch(const char *rows, size_t count, void *context)
 }
 
 void
-frame_scan(const Frame *frame, RowVisitor visit, void *context)
+frame_scan_here(const Frame *frame, RowVisitor visit, void *context)
 {
 	BlockScan scan = {frame->layout, visit, context};
 
@@ -376,4 +414,11 @@ frame_scan(const Frame *frame, RowVisitor visit, void *context)
 		visit_stretch(frame->rows, frame->row_count, &scan);
 	else
 		store_scan(frame->store, visit_stretch, &scan);
+}
+
+void
+frame_scan(const Frame *frame, RowVisitor visit, void *context)
+{
+	if (shards_need_scan(frame->shards))
+		frame_scan_here(frame, visit, context);
 }

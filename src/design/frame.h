@@ -10,6 +10,7 @@
 
 #include "base/options.h"
 #include "design/layout.h"
+#include "store/shards.h"
 
 /* The most rows that frame_scan() passes at once, so that work on them stays in the cache. */
 #define BLOCK_ROWS 256
@@ -20,6 +21,7 @@ typedef struct Collection
 	Store store;
 	uint64_t dropped_rows; /* for a NULL */
 	uint64_t new_levels;   /* that no other group had before */
+	Shards *shards;        /* that hold the rest of the rows, or NULL */
 } Collection;
 
 /* `collection` must lie in the current arena, and `layout` be sealed. */
@@ -59,6 +61,7 @@ typedef struct Frame
 	NumberSummary *numbers; /* by slot */
 	Levels *levels;         /* by slot */
 	struct Frame *sample;   /* every n-th row, with the same summaries, if there are many */
+	Shards *shards;         /* or NULL; the counts and summaries are of all their rows */
 } Frame;
 
 /* `references` maps columns to their reference levels.  No rows is an error. */
@@ -66,6 +69,9 @@ extern Frame *frame_create(Collection *collection, TextPairs references);
 
 /* Visits all rows, up to BLOCK_ROWS at a time.  For key by key, use store_scan_keys(). */
 extern void frame_scan(const Frame *frame, RowVisitor visit, void *context);
+
+/* With shards, frame_scan() is a pass that must be merged.  This only reads the rows here. */
+extern void frame_scan_here(const Frame *frame, RowVisitor visit, void *context);
 
 /* Passes a long stretch of rows to `visit` in blocks. */
 extern void visit_in_blocks(const Layout *layout, const char *rows, size_t count, RowVisitor visit,

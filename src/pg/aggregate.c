@@ -17,7 +17,7 @@ typedef struct CallSite
 {
 	CallSiteHead head;
 	AggregateCall described; /* without constants or setup */
-	int16 lengths[MOST_AGGREGATE_ARGUMENTS];
+	int16 lengths[FUNC_MAX_ARGS];
 	Dictionary *signatures;
 	AggregateCall **calls; /* by the code of their signature */
 	size_t capacity;
@@ -26,7 +26,14 @@ typedef struct CallSite
 static bool
 is_constant(const AggregateKind *kind, int argument)
 {
-	return kind->constants >> argument & 1;
+	return argument < MOST_AGGREGATE_ARGUMENTS && kind->constants >> argument & 1;
+}
+
+static const char *
+role_of(const AggregateKind *kind, int argument)
+{
+	return argument < MOST_AGGREGATE_ARGUMENTS && kind->roles[argument] ? kind->roles[argument]
+																		: "columns";
 }
 
 static void
@@ -37,6 +44,7 @@ describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
 	const EState *estate = aggregate ? ((PlanState *) fcinfo->context)->state : NULL;
 
 	call->argument_count = PG_NARGS() - 1;
+	call->arguments = NEW_ZEROS(Argument, call->argument_count);
 	call->is_fixed = true;
 	call->is_partial = aggregate && DO_AGGSPLIT_SERIALIZE(aggregate->aggsplit);
 	for (int i = 0; i < call->argument_count; i++)
@@ -45,7 +53,7 @@ describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
 							   ? (Node *) list_nth_node(TargetEntry, aggregate->args, i)->expr
 							   : list_nth(castNode(FuncExpr, fcinfo->flinfo->fn_expr)->args, i + 1);
 
-		call->arguments[i] = argument_describe(call->kind->roles[i], expression, estate);
+		call->arguments[i] = argument_describe(role_of(call->kind, i), expression, estate);
 		site->lengths[i] = get_typlen(call->arguments[i].type);
 		call->is_fixed &= !is_constant(call->kind, i) || call->arguments[i].is_literal;
 	}
@@ -117,17 +125,20 @@ static void
 read_signature(AggregateCall *call)
 {
 	Reader in = reader_of(call->signature, "aggregate state");
+	const Argument *described = call->arguments; /* NULL in a combine function */
 
 	call->argument_count = (int) read_varint(&in);
+	call->arguments = NEW_ZEROS(Argument, GREATER(call->argument_count, MOST_AGGREGATE_ARGUMENTS));
 	for (int i = 0; i < MOST_AGGREGATE_ARGUMENTS; i++)
+		call->constants[i].isnull = true;
+	for (int i = 0; i < call->argument_count; i++)
 	{
 		Argument *argument = &call->arguments[i];
 
-		call->constants[i].isnull = true;
-		if (i >= call->argument_count)
-			continue;
-		if (!argument->label)
-			argument->label = formatted("argument \"%s\"", call->kind->roles[i]);
+		if (described)
+			*argument = described[i];
+		else
+			argument->label = formatted("argument \"%s\"", role_of(call->kind, i));
 		argument->type = (Oid) read_varint(&in);
 		argument->collation = (Oid) read_varint(&in);
 		if (read_varint(&in))
@@ -171,12 +182,14 @@ changed_constant(const AggregateCall *call, const NullableDatum *values, const i
 {
 	for (int i = 0; i < call->argument_count; i++)
 	{
+		if (!is_constant(call->kind, i))
+			continue;
+
 		const NullableDatum *known = &call->constants[i];
 
-		if (is_constant(call->kind, i) &&
-			(known->isnull != values[i].isnull ||
-			 (!known->isnull && !text_equal(datum_bytes(&known->value, lengths[i], false),
-											datum_bytes(&values[i].value, lengths[i], false)))))
+		if (known->isnull != values[i].isnull ||
+			(!known->isnull && !text_equal(datum_bytes(&known->value, lengths[i], false),
+										   datum_bytes(&values[i].value, lengths[i], false))))
 			return i;
 	}
 	return -1;

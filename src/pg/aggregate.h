@@ -44,7 +44,7 @@ struct AggregateCall
 	bool is_partial;   /* its states will be exported */
 	uint64_t identity; /* differs in each process of a query */
 	int argument_count;
-	Argument arguments[MOST_AGGREGATE_ARGUMENTS];
+	Argument *arguments; /* a variadic aggregate may have more than those with roles */
 	NullableDatum constants[MOST_AGGREGATE_ARGUMENTS];
 	Text signature; /* the types and constants, from which the leader makes the same setup */
 };

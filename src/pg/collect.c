@@ -10,7 +10,7 @@ collector_create(void (*plan)(Collector *self, Layout *layout))
 	return (Collector){.plan = plan, .arena = arena_current()};
 }
 
-static Text
+Text
 encode_columns(InputRow input)
 {
 	Writer out = writer_create();
@@ -24,7 +24,7 @@ encode_columns(InputRow input)
 	return writer_text(&out);
 }
 
-static InputRow
+InputRow
 decode_columns(Text bytes)
 {
 	Reader in = reader_of(bytes, "aggregate state");
@@ -34,7 +34,9 @@ decode_columns(Text bytes)
 	for (size_t i = 0; i < count; i++)
 	{
 		columns[i].name = read_text(&in);
-		columns[i].type = (InputType) read_varint(&in);
+		columns[i].type = (InputType) (read_varint(&in) % (INPUT_OTHER + 1));
+		if (!text_is_valid(columns[i].name))
+			reader_reject(&in, "A column's name is not UTF-8.");
 	}
 	return (InputRow){columns, count};
 }

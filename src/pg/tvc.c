@@ -11,7 +11,9 @@
 #include "pg/model.h"
 #include "pg/options.h"
 #include "pg/rows.h"
+#include "pg/sharded.h"
 #include "tvc/tvc.h"
+#include "tvc/units.h"
 
 enum
 {
@@ -98,10 +100,44 @@ read_request(FunctionCallInfo fcinfo)
 	return request;
 }
 
+static void *
+plan_sharded(FunctionCallInfo fcinfo, InputRow input, Layout **layout)
+{
+	TvcSetup *setup = NEW(TvcSetup);
+
+	*setup = tvc_setup(read_request(fcinfo), input);
+	*layout = setup->layout;
+	return setup;
+}
+
+static void
+add_row(Collection *collection, const FieldValue *values)
+{
+	(layout_has_units(collection->layout) ? units_add : collection_add)(collection, values);
+}
+
+static Model *
+fit_rows(const void *setup, Collection *collection)
+{
+	return tvc_fit_rows(setup, collection);
+}
+
+const ShardedKind sharded_tvc = {
+	"tvc",
+	{TEXTOID, TEXTOID, TEXTOID, INT4OID, INT4OID, INT4OID, TEXTOID, JSONBOID},
+	plan_sharded,
+	add_row,
+	fit_rows};
+
 /* Where nearly every row has a time of its own, sums save nothing, and the source is read again. */
 static Model *
 fit(FunctionCallInfo fcinfo, const Source *source, bool keeps_model)
 {
+	Model *model = fit_on_shards(&sharded_tvc, fcinfo, source);
+
+	if (model)
+		return model;
+
 	TvcSetup setup = tvc_setup(read_request(fcinfo), source->input);
 
 	if (tvc_needs_only_sums(&setup))

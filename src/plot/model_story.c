@@ -153,7 +153,8 @@ warn_about_fit(Subject *subject)
 	if (subject_metric(subject, "sign_changes") > 0)
 		WARN("the effect changes sign with another copula or delta",
 			 "The data do not settle its direction.");
-	if (subject_metric(subject, "hl_p") < 0.01 && subject_metric(subject, "refitted") != 0)
+	if (fmin(subject_metric(subject, "hl_p"), subject_metric(subject, "hl_p_binned")) < 0.01 &&
+		subject_metric(subject, "refitted") != 0)
 		WARN("the predicted rates do not match the observed ones",
 			 "The calibration and the residuals show where.");
 	if (subject_metric(subject, "shape_fits_beta") == 0)

@@ -52,8 +52,10 @@ draw_marginal_effects(Canvas *canvas, Subject *subject, const Table *table)
 static void
 draw_roc(Canvas *canvas, Subject *subject, const Table *table)
 {
+	double binned = subject_metric(subject, "auc_binned");
 	Panel *panel =
-		panel_new(text_of(formatted("Successes found (AUC %.3f)", subject_metric(subject, "auc"))),
+		panel_new(text_of(formatted("Successes found (%sAUC %.3f)", isnan(binned) ? "" : "binned ",
+									fmax(binned, subject_metric(subject, "auc")))),
 				  "failures taken for successes", SQUARE_HEIGHT);
 
 	panel->x.kind = panel->y.kind = SCALE_PERCENT;

@@ -20,8 +20,7 @@ typedef struct BetaScan
 	double mean;       /* of y */
 	double moments[5]; /* about that, by their order */
 
-	/* Of the predictor and logit(y), each less its value on one row. */
-	bool has_origin;
+	/* Of the predictor and logit(y), each less a typical value. */
 	double origins[2];
 	double sums[2];
 	double products[3];
@@ -82,9 +81,6 @@ add_row(BetaScan *scan, double y, double w, double eta, double residual)
 	double pair[2] = {eta, log(y / (1 - y))};
 	double power = w;
 
-	if (!scan->has_origin)
-		memcpy(scan->origins, pair, sizeof pair);
-	scan->has_origin = true;
 	for (size_t order = 0; order < COUNT_OF(scan->moments); order++)
 	{
 		scan->moments[order] += power;
@@ -114,6 +110,36 @@ diagnose_block(Pass *pass, void *scan)
 	for (size_t i = 0; i < rows->count; i++)
 		if (w[i] > 0)
 			add_row(scan, rows->y[i], w[i], eta[i], residuals[i]);
+}
+
+static void
+list_sums(void *context, Shards *shards)
+{
+	BetaScan *scan = context;
+
+	shards_add(shards, scan->moments, COUNT_OF(scan->moments));
+	shards_add(shards, scan->sums, COUNT_OF(scan->sums));
+	shards_add(shards, scan->products, COUNT_OF(scan->products));
+	shards_add(shards, &scan->residual_squares, 1);
+	shards_least(shards, &scan->least_residual, 1);
+	shards_greatest(shards, &scan->greatest_residual, 1);
+}
+
+/* A predictor that is constant must have exactly no spread about its origin. */
+static BetaScan
+scan_create(const Fit *fit)
+{
+	double mean = fit->totals.mean, logit = log(mean / (1 - mean));
+	const Design *design = fit->regression->designs[0];
+	bool is_constant = design->has_intercept && design->offset_count == 0;
+
+	for (size_t j = 1; j < design->column_count; j++)
+		is_constant &= fit->left_out[j];
+
+	const double *intercept = shards_agree(shards_of(fit->pass), fit->coefficients.values, 1);
+
+	return (BetaScan){mean, .origins = {is_constant ? *intercept : logit, logit},
+					  .least_residual = INFINITY, .greatest_residual = -INFINITY};
 }
 
 static void
@@ -167,7 +193,7 @@ report_end(Report *report, PartName name, Likelihood *likelihood)
 
 	const Fit *fit = regression_fit(regression);
 
-	report_fit(report, fit, name, NULL, NULL);
+	report_fit(report, fit, name, NULL);
 	add_likelihood(likelihood, fit);
 }
 
@@ -187,6 +213,9 @@ check_ends(const Report *report, const Regression *regression)
 		return ends;
 	ends.pass = pass_create(regression);
 	frame_scan(report->frame, count_ends, &ends);
+	shards_add(report->frame->shards, &ends.zeros, 1);
+	shards_add(report->frame->shards, &ends.ones, 1);
+	shards_merge(report->frame->shards, "ends");
 	if (report->study->options.boundary == BOUNDARY_ERROR)
 		FAIL(PROBLEM_OUT_OF_RANGE,
 			 formatted("response %s has %.15g zero%s and %.15g one%s", outcome, ends.zeros,
@@ -223,10 +252,10 @@ report_beta(Report *report)
 	}
 
 	const Fit *fit = regression_fit(regression);
-	BetaScan scan = {fit->totals.mean, .least_residual = INFINITY, .greatest_residual = -INFINITY};
+	BetaScan scan = scan_create(fit);
 	Likelihood likelihood = {0};
 
-	report_fit(report, fit, PART_MEAN, diagnose_block, &scan);
+	report_fit(report, fit, PART_MEAN, &(Diagnosis){diagnose_block, list_sums, &scan});
 	add_likelihood(&likelihood, fit);
 	if (boundary == BOUNDARY_INFLATE && ends.zeros > 0)
 		report_end(report, PART_ZERO, &likelihood);

@@ -3,6 +3,7 @@
  *		The diagnostics of logit and probit models.
  */
 #include "numeric/distributions.h"
+#include "regression/bins.h"
 #include "regression/profile.h"
 #include "regression/report.h"
 
@@ -13,6 +14,7 @@ typedef struct BinaryScan
 {
 	const Fit *fit;
 	Store *scores;
+	ScoreBins *bins; /* take the scores instead, where there are shards */
 	double log_binomials;
 
 	/* With v = p (1 - p) and d = 1 - 2 p: the sums of w (y - p)^2, w v, w v d^2 and w v d x. */
@@ -71,11 +73,29 @@ diagnose_block(Pass *pass, void *context)
 	BinaryScan *scan = context;
 	RowTerms *rows = pass->rows;
 
-	scored_add(scan->scores, rows->eta[0], rows->y, rows->w, rows->count);
+	if (scan->bins)
+		score_bins_add(scan->bins, rows);
+	else
+		scored_add(scan->scores, rows->eta[0], rows->y, rows->w, rows->count);
 	if (scan->projection)
 		add_le_cessie(scan, pass);
 	if (pass->regression->trials_slot != NO_SLOT)
 		scan->log_binomials += log_binomials(pass->regression, pass->blocks[0]);
+}
+
+static void
+list_sums(void *context, Shards *shards)
+{
+	BinaryScan *scan = context;
+
+	shards_add(shards, &scan->log_binomials, 1);
+	shards_add(shards, &scan->squares, 1);
+	shards_add(shards, &scan->expected, 1);
+	shards_add(shards, &scan->variance, 1);
+	if (scan->projection)
+		shards_add(shards, scan->projection, scan->fit->pass->shape.size);
+	if (scan->bins)
+		score_bins_list_sums(scan->bins, shards);
 }
 
 /* Le Cessie and van Houwelingen (1991), in the unweighted form of Hosmer et al. (1997). */
@@ -104,10 +124,12 @@ report_ranking(Report *report, const BinaryScan *scan)
 	double df = ranking.group_count > 2 ? (double) ranking.group_count - 2 : NAN;
 
 	model_put_ranking(report->model, &ranking);
-	metrics_add(report->metrics, "auc", ranking.auc);
-	metrics_add(report->metrics, "hl_statistic", isnan(df) ? NAN : ranking.hosmer_lemeshow);
-	metrics_add(report->metrics, "hl_df", df);
-	metrics_add(report->metrics, "hl_p", chi_square_tail(ranking.hosmer_lemeshow, df));
+	metrics_add(report->metrics, scan->bins ? "auc_binned" : "auc", ranking.auc);
+	metrics_add(report->metrics, scan->bins ? "hl_statistic_binned" : "hl_statistic",
+				isnan(df) ? NAN : ranking.hosmer_lemeshow);
+	metrics_add(report->metrics, scan->bins ? "hl_df_binned" : "hl_df", df);
+	metrics_add(report->metrics, scan->bins ? "hl_p_binned" : "hl_p",
+				chi_square_tail(ranking.hosmer_lemeshow, df));
 }
 
 void
@@ -118,7 +140,11 @@ report_binary_fit(Report *report, const Fit *fit)
 
 	if (fit->factor && fit->regression->family == &logit_family)
 		scan.projection = NEW_ZEROS(double, fit->pass->shape.size);
-	report_fit(report, fit, PART_MEAN, diagnose_block, &scan);
+	if (report->frame->shards)
+		scan.bins = score_bins_create(fit->regression->family, fit->totals.mean);
+	report_fit(report, fit, PART_MEAN, &(Diagnosis){diagnose_block, list_sums, &scan});
+	if (scan.bins)
+		score_bins_store(scan.bins, scan.scores);
 	add_likelihood(&likelihood, fit);
 	likelihood.is_penalised = !fit->factor;
 	report_likelihood(report, fit->totals.weight, likelihood);

@@ -91,6 +91,8 @@ fill_from_rows(const Fit *fit, Matrix meat)
 
 	pass_scan(fit->pass, fit->coefficients, add_row_scores, &(RowScan){fit, sums});
 	pass_finish_information(fit->pass, sums);
+	shards_add(shards_of(fit->pass), sums.rows, shape_length(sums.shape));
+	shards_merge(shards_of(fit->pass), "scores");
 	for (size_t i = 0; i < meat.rows; i++)
 		for (size_t j = 0; j <= i; j++)
 			matrix_row(meat, i)[j] = symmetric_get(sums, i, j);
@@ -195,6 +197,9 @@ fill_from_clusters(const Fit *fit, Matrix meat)
 	if (!scan.keys)
 		store_scan_keys(frame->store, add_cluster, &scan);
 	host_free(scan.scores.bytes);
+	shards_add(frame->shards, meat.values, meat.rows * meat.stride);
+	shards_add(frame->shards, &scan.clusters, 1);
+	shards_merge(frame->shards, "clusters");
 	if (scan.clusters < 2)
 		FAIL(PROBLEM_BAD_DATA, "clustered errors need at least two clusters",
 			 "Every row that is used is in the same one.",

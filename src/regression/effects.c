@@ -20,7 +20,7 @@ typedef struct Average
 {
 	double sum;
 	double *gradient;
-	bool is_unknown; /* it rests on a column without a finite estimate */
+	double unknowns; /* its uses of columns without a finite estimate */
 } Average;
 
 /* What is kept for each variable of the design. */
@@ -214,7 +214,7 @@ add_number(const Effects *effects, size_t index, const Block *block, const doubl
 		indirect[i] = bends[i] * chain * by_variable[i];
 	}
 	subject->averages->sum += dot(direct, by_variable, block->count);
-	subject->averages->is_unknown |= uses_unknown(effects->fit, subject->derivative, SIZE_MAX);
+	subject->averages->unknowns += uses_unknown(effects->fit, subject->derivative, SIZE_MAX);
 	block_add_transposed(subject->derivative, direct, subject->averages->gradient);
 	block_add_transposed(block, indirect, subject->averages->gradient);
 }
@@ -241,7 +241,7 @@ add_levels(const Effects *effects, size_t index, const Block *block, const doubl
 		for (size_t i = 0; i < count; i++)
 			slopes[i] *= w[i];
 		average->sum += dot(means, w, count);
-		average->is_unknown |= uses_unknown(effects->fit, effects->moved, index);
+		average->unknowns += uses_unknown(effects->fit, effects->moved, index);
 		block_add_transposed(effects->moved, slopes, average->gradient);
 	}
 }
@@ -272,11 +272,34 @@ effects_add(Effects *effects, const Pass *pass)
 	shifts_add(effects->shifts, pass);
 }
 
+void
+effects_list_sums(Effects *effects, Shards *shards)
+{
+	const Design *design = effects->design;
+
+	shards_add(shards, &effects->slopes, 1);
+	shards_add(shards, effects->bends, design->column_count);
+	for (size_t i = 0; i < design->variable_count; i++)
+	{
+		Average *averages = effects->subjects[i].averages;
+		size_t count =
+			is_factor(design->variables[i].variable) ? design->variables[i].levels.count : 1;
+
+		for (size_t j = 0; averages && j < count; j++)
+		{
+			shards_add(shards, &averages[j].sum, 1);
+			shards_add(shards, &averages[j].unknowns, 1);
+			shards_add(shards, averages[j].gradient, design->column_count);
+		}
+	}
+	shifts_list_sums(effects->shifts, shards);
+}
+
 static void
 add_average(Average *to, double factor, const Average *from, size_t size)
 {
 	to->sum += factor * from->sum;
-	to->is_unknown |= from->is_unknown;
+	to->unknowns += from->unknowns;
 	add_scaled(to->gradient, factor, from->gradient, size);
 }
 
@@ -304,7 +327,7 @@ find_number_effect(const Effects *effects, size_t index, Average *effect)
 		double coefficient = effects->fit->coefficients.values[column];
 
 		effect->sum += coefficient * effects->slopes;
-		effect->is_unknown |= effects->fit->standings[column] != STANDING_ESTIMATED;
+		effect->unknowns += effects->fit->standings[column] != STANDING_ESTIMATED;
 		effect->gradient[column] += effects->slopes;
 		add_scaled(effect->gradient, coefficient, effects->bends, size);
 	}
@@ -319,7 +342,7 @@ find_level_effect(const Effects *effects, const Subject *subject, size_t level, 
 		effect->sum = shifts_contrast(effects->shifts, subject->alone, level, effect->gradient);
 		return;
 	}
-	effect->is_unknown = !subject->averages;
+	effect->unknowns = !subject->averages;
 	if (!subject->averages)
 		return;
 	add_average(effect, 1, &subject->averages[level], effects->design->column_count);
@@ -350,7 +373,7 @@ effects_finish(const Effects *effects, const Covariance *covariance, Table *tabl
 			else if (!find_number_effect(effects, i, &effect))
 				continue;
 
-			bool is_known = !effect.is_unknown && isfinite(effect.sum);
+			bool is_known = effect.unknowns == 0 && isfinite(effect.sum);
 			double n = fit->totals.weight;
 
 			TABLE_ADD(table, {.text = fit->regression->outcome},

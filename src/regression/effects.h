@@ -22,6 +22,7 @@ extern const Column effect_columns[5];
 
 extern Effects *effects_create(const Fit *fit);
 extern void effects_add(Effects *effects, const Pass *pass); /* from a PassVisitor */
+extern void effects_list_sums(Effects *effects, Shards *shards);
 extern void effects_finish(const Effects *effects, const Covariance *covariance, Table *table);
 
 #endif

@@ -153,6 +153,21 @@ count_marked(const bool *marks, size_t count)
 	return marked;
 }
 
+static void
+merge_census(CensusScan *scan)
+{
+	Shards *shards = shards_of(scan->pass);
+	Shape shape = scan->pass->shape;
+
+	shards_add(shards, &scan->census.weight, 1);
+	shards_add(shards, &scan->census.separated_weight, 1);
+	shards_add(shards, scan->gram.rows, shape_length(shape));
+	shards_add(shards, scan->sums, shape.size);
+	for (size_t i = 0; i < COUNT_OF(scan->classes) && scan->classes[i]; i++)
+		shards_add(shards, scan->classes[i], shape.size);
+	shards_merge(shards, "census");
+}
+
 Census
 take_census(Pass *pass, Coefficients coefficients, double share, bool *left_out)
 {
@@ -167,6 +182,7 @@ take_census(Pass *pass, Coefficients coefficients, double share, bool *left_out)
 			scan.classes[class] = NEW_ZEROS(double, size);
 	frame_scan(regression->frame, count_block, &scan);
 	pass_finish_information(pass, scan.gram);
+	merge_census(&scan);
 	if (scan.census.weight > 0)
 		mark_dependent_columns(scan.gram, least_pivots(&scan, share), left_out);
 	scan.census.newly_left_out = count_marked(left_out, size) - already_out;
@@ -285,7 +301,11 @@ separating_direction(Pass *pass, Coefficients coefficients, const double *step,
 		bound += fabs(step[j]) * reaches[j];
 	if (bound < LEAST_LARGEST_MARGIN)
 		return NULL;
+	scan.step = shards_agree(shards_of(pass), step, size);
 	frame_scan(pass->regression->frame, measure_margins, &scan);
+	shards_least(shards_of(pass), &scan.least, 1);
+	shards_greatest(shards_of(pass), &scan.most, 1);
+	shards_merge(shards_of(pass), "margins");
 	if (scan.most < LEAST_LARGEST_MARGIN ||
 		scan.least < -fmin(WRONG_SIDE_SHARE * scan.most, NEGLIGIBLE_MARGIN))
 		return NULL;
@@ -398,6 +418,9 @@ require_bounded_precision(Pass *pass)
 		for (size_t level = 0; level < count; level++)
 			scan.lows[level] = 1;
 		frame_scan(regression->frame, measure_ranges, &scan);
+		shards_least(shards_of(pass), scan.lows, count);
+		shards_greatest(shards_of(pass), scan.highs, count);
+		shards_merge(shards_of(pass), "ranges");
 		for (size_t level = 0; level < count; level++)
 			if (scan.lows[level] == scan.highs[level])
 				reject_unbounded_precision(formatted("precision term %s level %s",

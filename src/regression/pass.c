@@ -190,6 +190,7 @@ pass_scan(Pass *pass, Coefficients coefficients, PassVisitor visit, void *contex
 {
 	Scan scan = {pass, coefficients, visit, context};
 
+	scan.coefficients.values = shards_agree(shards_of(pass), coefficients.values, pass->shape.size);
 	frame_scan(pass->regression->frame, scan_block, &scan);
 }
 
@@ -214,8 +215,15 @@ void
 pass_sum(Pass *pass, Coefficients coefficients, Information information, Sums *sums)
 {
 	Summing summing = {information, coefficients.direction_count > 0, sums};
+	Shards *shards = shards_of(pass);
 
 	pass->sharpest = 0;
 	pass_scan(pass, coefficients, sum_block, &summing);
 	pass_finish_information(pass, sums->information);
+	shards_add(shards, &sums->value, 1);
+	shards_add(shards, &sums->rounding, 1);
+	shards_add(shards, sums->gradient, pass->shape.size);
+	shards_add(shards, sums->information.rows, shape_length(pass->shape));
+	shards_greatest(shards, &pass->sharpest, 1);
+	shards_merge(shards, information == INFORMATION_OBSERVED ? "observed" : "expected");
 }

@@ -59,6 +59,12 @@ extern void require_room(Shape shape, size_t copies);
 
 extern Pass *pass_create(const Regression *regression);
 
+static inline Shards *
+shards_of(const Pass *pass)
+{
+	return pass->regression->frame->shards;
+}
+
 /* These three fill, in turn, y and w, the blocks, and eta. */
 extern void pass_load_outcomes(Pass *pass, const char *rows, size_t count);
 extern void pass_load(Pass *pass, const char *rows, size_t count); /* with the outcomes */

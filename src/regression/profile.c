@@ -163,6 +163,19 @@ profile_add(Profile *profile, const Pass *pass)
 		add_to_density(profile, rows);
 }
 
+void
+profile_list_sums(Profile *profile, Shards *shards)
+{
+	for (size_t j = 0; j < profile->variable_count; j++)
+		shards_add(shards, (double *) profile->variables[j].bins,
+				   profile->bin_count * sizeof(Bin) / sizeof(double));
+	if (!profile->cells)
+		return;
+	shards_add(shards, profile->histogram, DENSITY_BINS);
+	shards_add_by_key(shards, profile->cell_codes, (double **) &profile->cells,
+					  sizeof(DensityCell) / sizeof(double));
+}
+
 static void
 put_residuals(Model *model, const Profile *profile)
 {

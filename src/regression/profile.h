@@ -14,6 +14,7 @@ typedef struct Profile Profile;
 
 extern Profile *profile_create(const Fit *fit);
 extern void profile_add(Profile *profile, const Pass *pass); /* its loaded and predicted rows */
+extern void profile_list_sums(Profile *profile, Shards *shards);
 extern void model_put_profile(Model *model, const Profile *profile);
 extern void model_put_ranking(Model *model, const Ranking *ranking);
 

@@ -209,11 +209,12 @@ summarize_regression(const Model *model, Writer *out)
 	WRITE_FIGURES(out, metrics, "Lambda", "lambda", "non-zero columns", "nonzero", "folds",
 				  "folds");
 	WRITE_FIGURES(out, metrics, "Log-likelihood", "log_likelihood", "AIC", "aic", "BIC", "bic");
-	WRITE_FIGURES(out, metrics, "McFadden R2", "mcfadden_r2", "AUC", "auc");
+	WRITE_FIGURES(out, metrics, "McFadden R2", "mcfadden_r2", "AUC", "auc", "binned AUC",
+				  "auc_binned");
 	WRITE_FIGURES(out, metrics, "Residual sd", "residual_sd", "R2", "r_squared", "adjusted R2",
 				  "adj_r_squared");
 	WRITE_FIGURES(out, metrics, "Zeros", "zeros", "ones", "ones", "pseudo-R2", "pseudo_r2",
 				  "precision", "phi");
 	WRITE_FIGURES(out, metrics, "Likelihood ratio p", "lr_p", "Hosmer-Lemeshow p", "hl_p",
-				  "le Cessie p", "lecessie_p");
+				  "binned Hosmer-Lemeshow p", "hl_p_binned", "le Cessie p", "lecessie_p");
 }

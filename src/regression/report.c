@@ -11,8 +11,7 @@ typedef struct Review
 {
 	Effects *effects;
 	Profile *profile;
-	PassVisitor visit;
-	void *context;
+	const Diagnosis *diagnosis;
 } Review;
 
 Report *
@@ -49,8 +48,23 @@ review_block(Pass *pass, void *context)
 		profile_add(review->profile, pass);
 	if (review->effects)
 		effects_add(review->effects, pass);
-	if (review->visit)
-		review->visit(pass, review->context);
+	if (review->diagnosis)
+		review->diagnosis->visit(pass, review->diagnosis->context);
+}
+
+static void
+review_rows(const Fit *fit, Review *review)
+{
+	Shards *shards = shards_of(fit->pass);
+
+	pass_scan(fit->pass, fit->coefficients, review_block, review);
+	if (review->profile)
+		profile_list_sums(review->profile, shards);
+	if (review->effects)
+		effects_list_sums(review->effects, shards);
+	if (review->diagnosis)
+		review->diagnosis->list_sums(review->diagnosis->context, shards);
+	shards_merge(shards, "review");
 }
 
 static const double *
@@ -111,14 +125,14 @@ count_standings(Report *report, const Fit *fit)
 }
 
 void
-report_fit(Report *report, const Fit *fit, PartName first, PassVisitor visit, void *context)
+report_fit(Report *report, const Fit *fit, PartName first, const Diagnosis *diagnosis)
 {
 	Covariance covariance = covariance_of(fit, report->study->errors);
 	Review review = {report->study->options.effects ? effects_create(fit) : NULL,
-					 first == PART_MEAN ? profile_create(fit) : NULL, visit, context};
+					 first == PART_MEAN ? profile_create(fit) : NULL, diagnosis};
 
-	if (review.effects || review.profile || visit)
-		pass_scan(fit->pass, fit->coefficients, review_block, &review);
+	if (review.effects || review.profile || diagnosis)
+		review_rows(fit, &review);
 	if (review.profile)
 		model_put_profile(report->model, review.profile);
 	if (review.effects)
@@ -185,7 +199,7 @@ report_linear(Report *report)
 
 	likelihood.value = -n / 2 * (log(2 * M_PI * squares / n) + 1);
 	likelihood.null_value = -n / 2 * (log(2 * M_PI * total / n) + 1);
-	report_fit(report, fit, PART_MEAN, NULL, NULL);
+	report_fit(report, fit, PART_MEAN, NULL);
 	report_likelihood(report, n, likelihood);
 	metrics_add(report->metrics, "residual_df", fmax(df, 0));
 	metrics_add(report->metrics, "residual_sd", sqrt(squares / df));

@@ -42,13 +42,20 @@ extern Model *report_finish(Report *report);
 extern Regression *report_regression(const Report *report, const Family *family,
 									 const FormulaPart *part);
 
+/* What a method adds up in the last pass over the rows. */
+typedef struct Diagnosis
+{
+	PassVisitor visit;
+	void (*list_sums)(void *context, Shards *shards);
+	void *context;
+} Diagnosis;
+
 /*
  * Stores a fit as the part `first`, and its second design as the next.  Its pass over
- * the rows finds the effects, and also calls `visit` unless that is NULL.  A fit
+ * the rows finds the effects, and also `diagnosis` unless that is NULL.  A fit
  * without a factor is penalised, and gets no errors.
  */
-extern void report_fit(Report *report, const Fit *fit, PartName first, PassVisitor visit,
-					   void *context);
+extern void report_fit(Report *report, const Fit *fit, PartName first, const Diagnosis *diagnosis);
 
 extern void add_likelihood(Likelihood *sum, const Fit *fit);
 extern void report_likelihood(Report *report, double n, Likelihood likelihood);

@@ -224,6 +224,19 @@ shifts_add(Shifts *shifts, const Pass *pass)
 			add_factor(shifts, &shifts->factors[t], pass);
 }
 
+void
+shifts_list_sums(const Shifts *shifts, Shards *shards)
+{
+	for (size_t t = 0; t < shifts->design->term_count; t++)
+	{
+		const Factor *factor = &shifts->factors[t];
+
+		shards_add(shards, factor->means, factor->lanes);
+		shards_add(shards, factor->slopes, factor->lanes);
+		shards_add(shards, factor->gradients, shifts->design->column_count * factor->lanes);
+	}
+}
+
 /* The weights of the points, in the barycentric formula. */
 static void
 weigh_points(const Factor *factor, size_t level, double shift, double *weights)

@@ -12,6 +12,7 @@ typedef struct Shifts Shifts;
 extern Shifts *shifts_create(const Fit *fit);
 extern void shifts_include(Shifts *shifts, const DesignTerm *term); /* before any rows */
 extern void shifts_add(Shifts *shifts, const Pass *pass);
+extern void shifts_list_sums(const Shifts *shifts, Shards *shards);
 
 /*
  * The sum of the means with every row at `level`, less that at the reference, or

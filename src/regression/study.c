@@ -161,6 +161,7 @@ require_binary_response(const Study *study, const Frame *frame)
 					   quoted(study->outcome)),
 			 formatted("One row has %g successes in %g trials.", scan.successes, scan.trials),
 			 "Leave out those rows, or cap the response with least().");
+	shards_merge(frame->shards, "trials");
 	if (!y.is_whole && y.high <= 1 && frame->numbers[study->trials_slot].is_whole)
 		FAIL(PROBLEM_OUT_OF_RANGE,
 			 formatted("response %s looks like a rate, not a count", quoted(study->outcome)),

@@ -39,6 +39,12 @@ regression_totals(Pass *pass)
 		regression->family != &beta_family)
 		return (Totals){regression->frame->weight, y.mean, y.low, y.high, NAN};
 	frame_scan(regression->frame, add_to_totals, &scan);
+	shards_add(shards_of(pass), &scan.totals.weight, 1);
+	shards_add(shards_of(pass), &scan.totals.mean, 1);
+	shards_add(shards_of(pass), &scan.totals.square, 1);
+	shards_least(shards_of(pass), &scan.totals.low, 1);
+	shards_greatest(shards_of(pass), &scan.totals.high, 1);
+	shards_merge(shards_of(pass), "totals");
 	scan.totals.mean /= scan.totals.weight;
 	scan.totals.square /= scan.totals.weight;
 	return scan.totals;

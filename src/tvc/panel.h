@@ -10,7 +10,7 @@
 #ifndef ATTRIB_TVC_PANEL_H
 #define ATTRIB_TVC_PANEL_H
 
-#include "base/bytes.h"
+#include "store/shards.h"
 #include "tvc/timeline.h"
 
 #define TIME_COLUMN 0
@@ -48,6 +48,7 @@ typedef struct Panel
 	Writer chunks; /* of Chunk */
 	Writer held;   /* the last chunk if the panel is filed, and else all of them */
 	Chunk open;
+	Shards *shards; /* or NULL; once finished, the row count and timeline are of all their rows */
 } Panel;
 
 extern Panel *panel_create(size_t width, uint64_t most_rows);

@@ -30,15 +30,17 @@ task_count(const Panel *panel, size_t length)
 }
 
 static void
-write_candidate(Writer *out, const Candidate *candidate)
+write_candidate(Writer *out, Shards *shards, const Candidate *candidate)
 {
 	CandidateHeader header = {*candidate->equation, candidate->curves != NULL, candidate->is_split};
+	size_t length = curves_length(candidate->equation);
 
 	write_bytes(out, &header, sizeof header);
 	if (candidate->curves)
-		write_bytes(out, candidate->curves, curves_length(candidate->equation) * sizeof(double));
+		write_bytes(out, shards_agree(shards, candidate->curves, length), length * sizeof(double));
 }
 
+/* Returns NULL if there is nothing to scan here. */
 static Team *
 run_order(const Panel *panel, Order order, const Candidate *candidates,
 		  const Candidate *first_stage, size_t length)
@@ -53,9 +55,11 @@ run_order(const Panel *panel, Order order, const Candidate *candidates,
 	write_bytes(&out, panel->scalings, panel->width * sizeof(Scaling));
 	write_bytes(&out, panel->chunks.bytes, panel->chunks.length);
 	for (size_t i = 0; i < order.candidate_count; i++)
-		write_candidate(&out, &candidates[i]);
+		write_candidate(&out, panel->shards, &candidates[i]);
 	if (first_stage)
-		write_candidate(&out, first_stage);
+		write_candidate(&out, panel->shards, first_stage);
+	if (!shards_need_scan(panel->shards) || order.task_count == 0)
+		return NULL;
 	write_bytes(&out, panel->held.bytes, panel->held.length);
 
 	Team *team =
@@ -76,9 +80,12 @@ added_results(const Panel *panel, Order order, const Candidate *candidates,
 
 	Team *team = run_order(panel, order, candidates, first_stage, length);
 
-	for (size_t task = 0; task < order.task_count; task++)
+	for (size_t task = 0; team && task < order.task_count; task++)
 		add_scaled(total, 1, team_slot(team, task), length);
-	team_stop(team);
+	if (team)
+		team_stop(team);
+	shards_add(panel->shards, total, length);
+	shards_merge(panel->shards, order.kind == PASS_SUMS ? "sums" : "scores");
 	return total;
 }
 
@@ -121,11 +128,28 @@ groups_of_task(const Panel *panel, size_t task, size_t tasks)
 													  : panel->group_count};
 }
 
+/* A refit for the holdout is wanted only for its accuracy. */
+static void
+merge_effects(const Panel *panel, const Equation *equation, double *accuracy, UnitEffects *result)
+{
+	Dictionary *units = dictionary_create();
+
+	shards_add(panel->shards, accuracy, ACCURACY_LENGTH);
+	if (equation->has_unit_effects && equation->until >= panel->timeline.high)
+	{
+		for (size_t i = 0; i < result->units.count; i++)
+			dictionary_code(units, result->units.items[i]);
+		shards_add_by_key(panel->shards, units, &result->effects, 1);
+	}
+	shards_merge(panel->shards, "effects");
+	result->units = (TextList){units->entries, units->count};
+}
+
 UnitEffects
 pass_effects(const Panel *panel, Candidate candidate, bool sums_exponentials)
 {
 	Order order = {PASS_EFFECTS, 1, task_count(panel, ACCURACY_LENGTH), sums_exponentials};
-	UnitEffects result = {NEW_ARRAY(double, panel->group_count)};
+	UnitEffects result = {NEW_ARRAY(double, panel->group_count), panel_units(panel)};
 	double total[ACCURACY_LENGTH] = {0};
 	size_t most_groups = 0;
 
@@ -138,7 +162,7 @@ pass_effects(const Panel *panel, Candidate candidate, bool sums_exponentials)
 
 	Team *team = run_order(panel, order, &candidate, NULL, ACCURACY_LENGTH + most_groups);
 
-	for (size_t task = 0; task < order.task_count; task++)
+	for (size_t task = 0; team && task < order.task_count; task++)
 	{
 		const double *slot = team_slot(team, task);
 		Span groups = groups_of_task(panel, task, order.task_count);
@@ -147,7 +171,10 @@ pass_effects(const Panel *panel, Candidate candidate, bool sums_exponentials)
 		memcpy(result.effects + groups.first, slot + ACCURACY_LENGTH,
 			   (groups.end - groups.first) * sizeof(double));
 	}
-	team_stop(team);
+	if (team)
+		team_stop(team);
+	if (panel->shards)
+		merge_effects(panel, candidate.equation, total, &result);
 	memcpy(&result.accuracy, total, sizeof total);
 	result.mean = result.accuracy.effect_sum / result.accuracy.effect_rows;
 	return result;

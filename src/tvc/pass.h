@@ -51,6 +51,7 @@ typedef struct Accuracy
 typedef struct UnitEffects
 {
 	double *effects; /* for each group; NAN for one without fitted rows */
+	TextList units;  /* their names */
 	double mean;
 	Accuracy accuracy;
 } UnitEffects;

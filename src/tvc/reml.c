@@ -29,6 +29,7 @@ static const double starts[] = {-8, -3, 2};
 #define MOST_HALVINGS 30
 #define LONGEST_STEP 5
 #define LEAST_GRADIENT 1e-6
+#define LONGEST_POLISH 1e-2
 #define LEAST_CURVATURE 1e-9
 #define LEAST_MISFIT 1e-13
 
@@ -218,7 +219,7 @@ largest_size(const double *values, size_t count)
 
 /* Fills `step`, and returns the fall in V that it promises; 0 at a minimum. */
 static double
-newton_step(Search *search, double *step)
+newton_step(Search *search, double least_gradient, double *step)
 {
 	size_t count = search->count;
 	Matrix work = dense_zeros(count + 2, count);
@@ -231,7 +232,7 @@ newton_step(Search *search, double *step)
 	differentiate(search, gradient, hessian, scratch);
 	freeze_at_bounds(search, gradient, hessian);
 	set_zero(step, count);
-	if (largest_size(gradient, count) >= LEAST_GRADIENT)
+	if (largest_size(gradient, count) >= least_gradient)
 	{
 		dense_eigenvectors(hessian, scratch);
 		for (size_t k = 0; k < count; k++)
@@ -260,7 +261,7 @@ descend(Search *search, double *rho, double *least)
 	*least = evaluate(search, rho);
 	for (int steps = 0; steps < MOST_STEPS && isfinite(*least); steps++)
 	{
-		double fall = search->count > 0 ? newton_step(search, step) : 0;
+		double fall = search->count > 0 ? newton_step(search, LEAST_GRADIENT, step) : 0;
 		double rounding = 4 * DBL_EPSILON * fabs(*least);
 		bool fell = false;
 
@@ -281,6 +282,25 @@ descend(Search *search, double *rho, double *least)
 		*least = search->at.criterion;
 	}
 	return false;
+}
+
+/*
+ * Rounding in V ends a descent some 1e-6 from the minimum, at a place that depends on the order of
+ * the rows.  The gradient is exact enough for one more step.  A flat curve has no minimum to near.
+ */
+static const double *
+polish(Search *search, const double *rho)
+{
+	double *step = NEW_ARRAY(double, search->count);
+	double *polished = COPY_OF(rho, search->regressors);
+
+	if (search->count == 0 || !isfinite(evaluate(search, rho)))
+		return rho;
+	newton_step(search, DBL_MIN, step);
+	for (size_t j = 0; j < search->count; j++)
+		if (fabs(step[j]) < LONGEST_POLISH)
+			polished[search->ridges[j].regressor] += step[j];
+	return polished;
 }
 
 static Smoothing
@@ -319,7 +339,7 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			best_criterion = criterion;
 		}
 	}
-	return finish(&search, best);
+	return finish(&search, best ? polish(&search, best) : NULL);
 }
 
 Smoothing

@@ -253,16 +253,17 @@ panel_of(const TvcSetup *setup, Collection *collection, const Frame *frame, cons
 	PanelWriter writer = {setup, panel_create(width, frame->row_count),
 						  block_create(design, BLOCK_ROWS), equation, check_response(setup, frame)};
 
+	writer.panel->shards = frame->shards;
 	if (layout_has_units(setup->layout))
 		units_scan(collection, setup->request->curves.jackknife, write_unit, &writer);
 	else
 	{
 		progress_stage("coding rows", frame->row_count);
-		frame_scan(frame, write_loose_rows, &writer);
+		frame_scan_here(frame, write_loose_rows, &writer);
 	}
+	panel_finish(writer.panel);
 	if (writer.panel->row_count == 0)
 		FAIL(PROBLEM_BAD_DATA, "no row has any trials", .hint = "Check the option \"trials\".");
-	panel_finish(writer.panel);
 	return writer.panel;
 }
 
@@ -292,21 +293,19 @@ tvc_fit_rows(const TvcSetup *setup, Collection *collection)
 
 	const Estimate *estimate = plan_estimate(&plan, panel, "fitting");
 	Uncertainty uncertainty = plan_assess(&plan, panel, estimate);
-	TextList units = {plan.terms, 0};
-	UnitEffects effects = {0};
+	UnitEffects effects = {.units = {plan.terms, 0}};
 	Table *metrics = curve_metrics(estimate, &panel->timeline, layout_has_units(setup->layout),
 								   frame->dropped_rows + frame->row_count - panel->row_count);
 
-	if (options->unit_effects)
-	{
-		units = panel_units(panel);
-		effects = estimate_effects(panel, estimate, false);
-	}
 	add_holdout_metrics(metrics, &plan, panel);
+
+	/* Last, so that shards are never sent each other's units. */
+	if (options->unit_effects)
+		effects = estimate_effects(panel, estimate, false);
 
 	Model *model = model_of(setup, design, metrics);
 
-	put_curves(model, &plan, estimate, &uncertainty, &panel->timeline, units,
+	put_curves(model, &plan, estimate, &uncertainty, &panel->timeline, effects.units,
 			   options->unit_effects ? &effects : NULL);
 	return model;
 }

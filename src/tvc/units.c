@@ -60,7 +60,7 @@ units_add(Collection *collection, const FieldValue *values)
 Frame *
 frame_of_source(Collection *collection, TextPairs references)
 {
-	if (store_row_count(&collection->store) + collection->dropped_rows == 0)
+	if (!collection->shards && store_row_count(&collection->store) + collection->dropped_rows == 0)
 		FAIL(PROBLEM_BAD_DATA, "the source has no rows",
 			 .hint = "Check its WHERE clause, and any row security on it.");
 	return frame_create(collection, references);

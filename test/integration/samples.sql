@@ -45,6 +45,9 @@ CALL add_value('journey_fit', $$
     SELECT attrib.journey_model('(SELECT * FROM public.events WHERE user_id < 100)', 'user_id', 'at', 'channel', 'converted',
                                 components => 1) $$, sampled => true, takes_visits => false);
 
+CALL add_value('driven', $$ SELECT attrib.regression_model('visits', 'clicked ~ x + device', 'logit') $$);
+CALL add_call('fit_regression', 'SELECT * FROM attrib.fit_regression(?, ?, ?)', '["visits", "sales ~ log(cost)", "linear"]');
+
 CALL add_call('session_agg', $$
     SELECT s.* FROM unnest((SELECT attrib.session_agg(at, ?::interval) FROM events WHERE user_id < ?)) s $$,
     '["20 min", 3]');

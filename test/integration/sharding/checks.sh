@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# What holds on both engines. Source this with a cluster running, and ENGINE set.
+
+sql --command 'SET citus.enable_ddl_propagation = off' \
+    --command 'CREATE EXTENSION pgtap' --file test/support.sql
+create_workload
+fill 12000
+
+# A notice means that rows were fetched, which would pass every comparison.
+sql --file test/integration/sharding/answers.sql >"$SERVER/answers" 2>"$SERVER/messages" || cat "$SERVER/messages" >&2
+grep '^#' "$SERVER/answers" || true
+while read -r line; do expect "${line#* - }" "$line" 'ok .*'; done < <(grep -E '^(not )?ok' "$SERVER/answers")
+expect 'all of that ran on the shards' "$(grep -E 'ERROR|fetched' "$SERVER/messages" || true)" ''
+
+# fetched DESCRIPTION SOURCE OPTIONS REASON
+fetched() {
+    local fit="SELECT round(sum(estimate + std_error)::numeric, 8) FROM attrib.fit_regression(\$\$$2\$\$, 'sales ~ x', 'linear', '$3')"
+    expect "rows are fetched for $1" "$(sql --command "$fit" 2>&1)" \
+        "NOTICE: .* fetched.*$4.*$(sql --command "${fit/visits/local_visits}")"
+}
+fetched 'a source with a limit' '(SELECT * FROM visits ORDER BY cost LIMIT 500)' '{}' 'more than filter'
+fetched 'a moving filter' "(SELECT * FROM visits WHERE day > now() - interval '500 years')" '{}' 'not immutable'
+fetched 'clusters that span shards' visits '{"cluster": "day"}' 'not sharded by'
+
+sql --command "CREATE VIEW phones AS SELECT ad AS campaign, x, sales / 2 AS half FROM visits WHERE device = 'phone'"
+expect 'a view is summed on the shards' \
+    "$(sql --command "SELECT round(sum(estimate)::numeric, 8) FROM attrib.fit_regression(
+        '(SELECT * FROM phones WHERE x > 0)', 'half ~ x', 'linear', '{\"cluster\": \"campaign\"}')" 2>&1)" \
+    "$(sql --command "SELECT round((regr_slope(sales / 2, x) + regr_intercept(sales / 2, x))::numeric, 8)
+                      FROM local_visits WHERE device = 'phone' AND x > 0")"
+
+sql --command 'CREATE ROLE stranger LOGIN'
+expect 'a role without the privilege reads nothing' \
+    "$(sql --username stranger --command "$(query_of linear)" 2>&1)" '.*ERROR:  permission denied.*'
+
+# Larger counts take more digits, more bins are used, and there may be one more Newton step.
+declare -A few
+for name in "${WORKLOADS[@]}" rows; do few[$name]=$(bytes_moved "$(query_of "$name")"); done
+fill 120000
+for name in "${WORKLOADS[@]}" rows; do
+    many=$(bytes_moved "$(query_of "$name")")
+    percent=$((100 * (${many/ /+}) / (${few[$name]/ /+})))
+    echo "# $name: ${few[$name]} bytes from and to the shards, and $many for ten times the rows"
+    if [[ $name == rows ]]; then
+        expect 'the count sees rows when they move' "$((percent > 900))" 1
+    else
+        expect "bytes do not grow with the rows: $name" "$((percent > 50 && percent < 130))" 1
+    fi
+done
+
+# One shard's rows keep changing during a fit.
+changes() { on_shard 1 sql --command "UPDATE $1 SET x = x + 0.001 WHERE ctid = (SELECT min(ctid) FROM $1 WHERE x < 9)"; }
+busy_table=$(on_shard 1 sql --command 'SET citus.override_table_visibility = off' --command "SET citus.show_shards_for_app_name_prefixes = '*'" \
+    --command "SELECT max(relname) FROM pg_class WHERE relname ~ '^visits(_\d+)?$'")
+(until [[ -f $SERVER/enough ]]; do changes "$busy_table"; done) &
+writer=$!
+outcome=$(sql --command "$(query_of beta) IS NOT NULL" 2>&1 || true)
+touch "$SERVER/enough"
+wait $writer
+if [[ $ENGINE == citus ]]; then
+    expect 'rows that change during a fit are an error' "$outcome" 'ERROR: .*changed during the fit.*'
+else
+    expect 'a fit keeps one snapshot while rows change' "$outcome" t
+fi
+
+stop_shard 2
+for name in "${WORKLOADS[@]}"; do
+    expect "a shard that is down is an error: $name" "$(sql --command "$(query_of "$name")" 2>&1 || true)" '.*ERROR: .*connect.*'
+done
