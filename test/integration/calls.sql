@@ -105,13 +105,17 @@ END $$;
 
 -- The calls whose rows now differ from their first ones, with the differences. This needs pgTAP.
 -- It leaves fits to remake_values, and compares a test's statistic but not its p-value: far in
--- the tail, that magnifies rounding a hundredfold.
+-- the tail, that magnifies rounding a hundredfold. Of a picture it compares all but the
+-- coordinates, which can round the other way where multiplication and addition are fused.
 CREATE FUNCTION changed_calls(tolerance float8) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM no_plan();
     RETURN QUERY SELECT verdict
     FROM calls,
-         LATERAL (SELECT 'SELECT ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum) || ' FROM %I' AS query
+         LATERAL (SELECT 'SELECT ' || string_agg(format(CASE WHEN name ~ '^(plot|report)_'
+                                                            THEN $q$ regexp_replace(%I, '="[^"]*\d\.\d[^"]*"', '', 'g') $q$
+                                                            ELSE '%I' END, attname), ', ' ORDER BY attnum)
+                         || ' FROM %I' AS query
                   FROM pg_attribute
                   WHERE attrelid = ('rows_' || name)::regclass AND attnum > 0 AND attname <> 'p_value') columns,
          rows_agree(format(columns.query, 'call_' || name), format(columns.query, 'rows_' || name), name,
