@@ -29,7 +29,19 @@
 #define ROWS_PER_REPORT 4096
 
 /* More columns than a function has arguments travel as one record. */
-#define MOST_PLAIN_COLUMNS (FUNC_MAX_ARGS - 2)
+#define MOST_PLAIN_COLUMNS (FUNC_MAX_ARGS - 3)
+
+/*
+ * A last argument, which nothing reads.  postgres_fdw sends an extension's aggregates
+ * to a server that has it too, but never one that has a collation of ours.
+ */
+#define STAY_LOCAL "''::pg_catalog.text COLLATE pg_catalog.\"C\""
+
+#if PG_VERSION_NUM >= 160000
+#define FORCE_PARALLEL "debug_parallel_query"
+#else
+#define FORCE_PARALLEL "force_parallel_mode"
+#endif
 
 /* The segment starts with this.  The kind's name, the columns and the plan follow. */
 typedef struct OrderHeader
@@ -181,8 +193,14 @@ scan_query(const Source *source, TupleDesc columns)
 	for (int i = 0; i < columns->natts; i++)
 		appendStringInfo(&sql, "%ssource.%s", i > 0 ? ", " : "",
 						 quote_identifier(NameStr(TupleDescAttr(columns, i)->attname)));
-	appendStringInfo(&sql, "%s) FROM %s source", as_record ? ")" : "", source->sql);
+	appendStringInfo(&sql, "%s, " STAY_LOCAL ") FROM %s source", as_record ? ")" : "", source->sql);
 	return sql.data;
+}
+
+static void
+set_for_scan(const char *name, const char *value)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
 static void
@@ -192,9 +210,10 @@ run_query(const char *sql, dsm_handle handle)
 	Datum value = Int64GetDatum(handle);
 	int level = NewGUCNestLevel();
 
+	/* That setting would finish the aggregate in a worker, whose rows would never reach us. */
+	set_for_scan(FORCE_PARALLEL, "off");
 	if (attrib_workers >= 0)
-		set_config_option("max_parallel_workers_per_gather", psprintf("%d", attrib_workers),
-						  PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+		set_for_scan("max_parallel_workers_per_gather", psprintf("%d", attrib_workers));
 	SPI_connect();
 	if (SPI_execute_with_args(sql, 1, &type, &value, NULL, true, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not scan the source");

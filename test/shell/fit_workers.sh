@@ -101,6 +101,8 @@ CREATE USER MAPPING FOR CURRENT_USER SERVER itself;
 CREATE FOREIGN TABLE far (unit int, t int, x float8, y int) SERVER itself OPTIONS (table_name 'days');
 SQL
 expect 'a foreign table is a source' "$(sql --command "${quick/days/far}" 2>/dev/null)" "$alone"
+sql --command "ALTER SERVER itself OPTIONS (ADD extensions 'attrib')"
+expect 'also where its server has attrib' "$(sql --command "${quick/days/far}" 2>/dev/null)" "$alone"
 
 # With mmap, each segment of shared memory is a file that can be counted.
 as_server pg_basebackup --host "$PGHOST" --username postgres --pgdata "$standby" --write-recovery-conf --checkpoint fast --no-sync

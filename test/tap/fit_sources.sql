@@ -1,6 +1,6 @@
 -- What a fit may read, and with whose rights.
 BEGIN;
-SELECT plan(34);
+SELECT plan(35);
 
 CREATE SCHEMA "Ad ""Data""";
 CREATE TABLE "Ad ""Data"""."Days; 2026" AS
@@ -42,6 +42,10 @@ SELECT is(value, 6000::float8, 'a fit sees the caller''s snapshot')
 FROM (SELECT count(*) FROM gone) g (deleted), attrib.metrics(attrib.tvc_model('parted', 'y ~ "x y"', 't', knots => deleted::int / 1000))
 WHERE name = 'n';
 SELECT is(rows_read('parted'), 3000::float8, 'with the transaction''s earlier changes');
+
+SELECT set_config(name, 'on', true) AS forced FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
+SELECT is(rows_read('(TABLE days LIMIT 500)'), 500::float8, 'where all queries are forced into workers');
+SELECT set_config(name, 'off', true) AS forced FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
 
 CREATE SEQUENCE counter;
 CREATE FUNCTION writes() RETURNS boolean LANGUAGE plpgsql AS 'BEGIN DELETE FROM parted; RETURN true; END';
