@@ -183,6 +183,7 @@ model_story(Subject *subject)
 		{"posterior", "Posterior"},
 		{"metrics", "Metrics"},
 	};
+	bool has_expected_sales = !isnan(subject_metric(subject, "sales_elasticity"));
 	const Table *curves = subject_table(subject, "curves");
 	const Table *effects = subject_table(subject, "effects");
 	Story story = curves ? curves_story(subject, curves)
@@ -193,6 +194,7 @@ model_story(Subject *subject)
 
 	warn_about_fit(subject);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		story_add_table(&story, tables[i][1], subject_table(subject, tables[i][0]));
+		if (strcmp(tables[i][0], "marginal_returns") != 0 || has_expected_sales)
+			story_add_table(&story, tables[i][1], subject_table(subject, tables[i][0]));
 	return story;
 }

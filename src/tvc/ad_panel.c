@@ -6,6 +6,9 @@
 
 #include "tvc/units.h"
 
+#define FIRST_DATE_AS_DIGITS 19000101
+#define LAST_DATE_AS_DIGITS 21001231
+
 /* Of the values of one term that are not NAN, less the first of them. */
 typedef struct Moments
 {
@@ -160,6 +163,18 @@ reject_unlagged(const AdWriter *writer)
 		 "the week as the day.");
 }
 
+/* As numbers, 20260131 and 20260201 are 70 days apart. */
+static void
+reject_dates_as_digits(const AdTable *table, NumberSummary days)
+{
+	if (days.low >= FIRST_DATE_AS_DIGITS && days.high <= LAST_DATE_AS_DIGITS)
+		FAIL(PROBLEM_BAD_DATA,
+			 formatted("column %s holds dates written as numbers",
+					   quoted(table->columns->inputs[AD_DAY])),
+			 formatted("Its values run from %.0f to %.0f.", days.low, days.high),
+			 "Convert it in the query, as with to_date(day::text, 'YYYYMMDD').");
+}
+
 AdPanel
 ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collection,
 				size_t recent_days)
@@ -179,6 +194,7 @@ ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collecti
 					   .recent_days =
 						   (size_t) fmin((double) recent_days, rint(days.high - days.low) + 1)};
 
+	reject_dates_as_digits(table, days);
 	ad_table_scan(table, collection, write_ad, &writer);
 	if (panel->row_count == 0)
 		reject_unlagged(&writer);

@@ -141,9 +141,10 @@ require_diminishing_returns(const Allocation *allocation)
 	const char *hint = "Spend probably follows demand in these rows. Fit with instruments or "
 					   "controls, or hold the curves constant if only their ends are high.";
 
-	if (!(fabs(responses->carryover) < 1))
-		FAIL(PROBLEM_BAD_DATA, "the model's sales never settle, so no budget is best",
-			 formatted("The carryover on the last day is %.3g.", responses->carryover), hint);
+	for (size_t ad = 0; ad < responses->ads.count; ad++)
+		if (isnan(responses->exponents[ad]))
+			FAIL(PROBLEM_BAD_DATA, "the model's sales never settle, so no budget is best",
+				 formatted("The carryover on the last day is %.3g.", responses->carryover), hint);
 	for (size_t ad = 0; ad < responses->ads.count; ad++)
 		if (earns(responses, ad) && responses->exponents[ad] >= 1 &&
 			allocation->lows[ad] < allocation->highs[ad])

@@ -34,6 +34,9 @@ lag_slope(const SalesModel *sales, double level)
 /*
  * The l = ln level at which l = rest + gamma (ln(1 + e^l) + offset), by Newton's
  * method.  Sales scatter from day to day, and the offset allows for that.
+ *
+ * Where sales are well below 1, a day passes on far less than gamma, so they may
+ * settle whatever gamma is.  The result is NAN if they do not.
  */
 static double
 settle(double rest, double gamma, double offset)
@@ -43,11 +46,14 @@ settle(double rest, double gamma, double offset)
 	for (int i = 0; i < SETTLING_STEPS && isfinite(l) && fabs(step) > 1e-13; i++)
 	{
 		double lag = fmax(l, 0) + log1p(exp(-fabs(l)));
+		double slope = gamma / (1 + exp(-l));
 
-		step = (rest + gamma * (lag + offset) - l) / (1 - gamma / (1 + exp(-l)));
+		if (slope >= 1)
+			return NAN;
+		step = (rest + gamma * (lag + offset) - l) / (1 - slope);
 		l += step;
 	}
-	return l;
+	return fabs(gamma / (1 + exp(-l))) < 1 ? l : NAN;
 }
 
 Outlook
@@ -61,10 +67,10 @@ sales_outlook(const SalesModel *sales, uint32_t ad, const AdDay *day, double *x)
 
 	double eta = unit_effect(surface, ad) + surface_value(surface, day->inputs[AD_DAY], x);
 
-	if (isnan(day->previous_sales))
-		eta = !(fabs(gamma) < 1) ? NAN
-			  : sales->shift > 0 ? eta / (1 - gamma)
-								 : settle(eta, gamma, ad == NO_CODE ? 0 : sales->lag_offsets[ad]);
+	if (isnan(day->previous_sales) && sales->shift > 0)
+		eta = fabs(gamma) < 1 ? eta / (1 - gamma) : NAN;
+	else if (isnan(day->previous_sales))
+		eta = settle(eta, gamma, ad == NO_CODE ? 0 : sales->lag_offsets[ad]);
 
 	double level = exp(eta + sales->log_smear);
 
@@ -102,7 +108,7 @@ put_responses(Model *section, const SalesModel *sales, const AdProfile *profiles
 
 		matrix_row(values, 0)[ad] = profiles[ad].recent_cost;
 		matrix_row(values, 1)[ad] = is_known ? log(usual.level) - exponent * log(in[AD_COST]) : NAN;
-		matrix_row(values, 2)[ad] = exponent;
+		matrix_row(values, 2)[ad] = !is_known ? 0 : isnan(usual.level) ? NAN : exponent;
 		in[AD_COST] = in[AD_CLICKS] = 0;
 		matrix_row(values, 3)[ad] =
 			is_known && knows_no_spend(sales)

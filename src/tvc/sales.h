@@ -37,7 +37,7 @@ typedef struct Responses
 	double carryover;
 	const double *recent_costs;
 	const double *log_scales; /* ln A; NAN for an ad without fitted rows */
-	const double *exponents;  /* b */
+	const double *exponents;  /* b; NAN where sales never settle */
 	const double *idle_sales; /* at no cost; NAN where the fit saw no such day */
 } Responses;
 

@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(62);
+SELECT plan(66);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -112,6 +112,12 @@ FROM counts, attrib.contribution(model, '(SELECT *, coalesce(nullif(cost, 0), 2)
 WHERE cost = 0;
 SELECT rows_agree($$ SELECT ad, cost / 100, expected_sales FROM attrib.allocate(ad_model('(SELECT ad, day, 100 * cost AS cost, sales FROM sparse)'), 60000) $$,
                   $$ SELECT ad, cost, expected_sales FROM counts, attrib.allocate(model, 600) $$, 'the currency changes nothing', 1e-4);
+SELECT rows_agree($$ SELECT ad, cost, 1e6 * expected_sales FROM attrib.allocate(ad_model('(SELECT ad, day, cost, sales / 1e6 AS sales FROM sparse)'), 600) $$,
+                  $$ SELECT ad, cost, 1e5 * expected_sales FROM attrib.allocate(ad_model('(SELECT ad, day, cost, sales / 1e5 AS sales FROM sparse)'), 600) $$,
+                  'sales in millions settle, though their carryover is far above 1', 1e-3);
+SELECT fails($$ SELECT attrib.allocate(ad_model($q$(SELECT ad, day, cost, exp(5 * 1.02 ^ day + ascii(ad) % 3 * 1.02 ^ day) AS sales FROM roots)$q$,
+                                                '{"constant": ["intercept", "carryover", "elasticity"]}'), 100) $$,
+             '22000', 'never settle', 'sales that feed on themselves are refused');
 
 SELECT lives_ok($$ SELECT ad_model(format('(SELECT * FROM sparse_ads(%s, %s) WHERE day <= %s)', seed, ads, days))
                    FROM (VALUES (13, 3, 20), (20, 1, 90), (54, 10, 5), (75, 30, 5), (124, 1, 20)) few (seed, ads, days) $$,
@@ -172,6 +178,8 @@ SELECT ok(bool_and(agrees(attrib.predict(model, s), sales, 1e-3)), 'predictions 
 CREATE TABLE paper AS SELECT ad_model('search', ('{' || :'columns' || ', "paper": true, "demand": "impressions_elsewhere"}')::jsonb) AS model;
 SELECT results_eq($$ SELECT term FROM paper, attrib.first_stage(model) $$, ARRAY['(Intercept)', 'demand', 'cpc', 'ctr'], 'the paper''s first stage');
 SELECT fails($$ SELECT attrib.allocate(model, 1) FROM paper $$, '0A000', 'literal model', 'the paper''s model has no budget');
+SELECT ok(attrib.report(model) !~ 'Marginal returns' AND (SELECT attrib.report(model) FROM root) ~ 'Marginal returns',
+          'and its report has no returns') FROM paper;
 SELECT rows_agree($$ SELECT t, estimate, std_error FROM attrib.curves(ad_model('confounded', '{"paper": true}')) WHERE term = 'elasticity' $$,
                   $$ SELECT t, estimate, std_error FROM attrib.fit_tvc(
                          '(SELECT day, y, (l - avg(l) OVER ()) / stddev(l) OVER () AS l, (x - avg(x) OVER ()) / stddev(x) OVER () AS x
@@ -187,6 +195,7 @@ FROM (VALUES
     ($$SELECT ad_model('(SELECT ad, day, ascii(ad) AS cost, sales FROM roots)')$$, '22000', '"cost" changes too little'),
     ($$SELECT ad_model('(SELECT ad, 7 * day AS day, cost, sales FROM roots)')$$, '22000', 'two days in a row'),
     ($$SELECT ad_model('(SELECT ad, 1.3 * day AS day, cost, sales FROM roots)')$$, '22000', 'whole days'),
+    ($$SELECT ad_model($q$(SELECT ad, to_char(day, 'YYYYMMDD')::int AS day, cost, sales FROM exact)$q$)$$, '22000', 'to_date'),
     ($$SELECT ad_model('search', '{"clicks": "clicks"}')$$, '22023', '"impressions"'),
     ($$SELECT ad_model('search', '{"brands": "acme"}')$$, '22023', '"keyword"'),
     ($$SELECT ad_model('search', '{"instruments": "impressions"}')$$, '22000', 'no instrument adds'),
