@@ -363,7 +363,7 @@ model_basis(const Model *model, size_t column_count)
 	size_t width = columns.count;
 
 	model_require(width > 0 && width <= MOST_COEFFICIENTS, "columns");
-	model_require(terms.count > 0 && terms.count <= width, "term_columns");
+	model_require(terms.count > 0 && terms.count <= column_count, "term_columns");
 	return (Basis){width,
 				   columns.items,
 				   model_numbers(section, "centres", width).items,

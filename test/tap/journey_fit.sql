@@ -70,6 +70,12 @@ SELECT results_eq(
     $$ SELECT name, value::int FROM metrics(quick('orders_apart')) WHERE name ~ '^(skipped|rows|conv.*s)' ORDER BY name $$,
     $$ VALUES ('conversions', 2), ('rows', 8), ('skipped_conversions', 2), ('skipped_rows', 3), ('skipped_users', 0) $$,
     'what a fit skips is counted');
+SELECT results_eq(
+    $$ SELECT channel, touches::int, predicted_rate IS NULL FROM success(quick($s$(
+           TABLE example UNION ALL SELECT 'B', '2026-01-03', 'price', 0, 0, 0, false
+           UNION ALL SELECT rare, '2026-01-03', rare, 0, 0, 0, false FROM unnest('{x,y}'::text[]) rare)$s$,
+           '{"min_touches": 2}')) WHERE channel >= 'search' $$,
+    $$ VALUES ('search', 3, false), ('x', 0, true), ('y', 0, true) $$, 'channels may lack any fitted touch');
 
 CREATE TABLE touches AS
 SELECT user_id AS who, at, channel, converted AS won, clicks, seconds, brand FROM simulated_touches(600, 1);
