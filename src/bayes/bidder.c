@@ -45,6 +45,15 @@ index_users(const Profiles *profiles, Field field, FieldList *fields)
 	return index;
 }
 
+/* Text can spell a user of any type, as segments() and journey_covariates() do. */
+static bool
+can_find_by_name(const Mixture *mixture, InputRow input, Text user_column)
+{
+	InputType type = input.columns[input_find(input, user_column)].type;
+
+	return mixture->has_labels || type == INPUT_TEXT || type == INPUT_INTEGER;
+}
+
 Bidder *
 bidder_create(const Model *model, const Mixture *mixture, PredictRequest request, Text user_column,
 			  FieldList *fields)
@@ -60,7 +69,7 @@ bidder_create(const Model *model, const Mixture *mixture, PredictRequest request
 		return bidder;
 	bidder->spread = mean_draw(profile_draws(mixture->draws, bidder->profiles.count));
 	bidder->by_key = index_users(&bidder->profiles, (Field){user_column, FIELD_KEY, true}, fields);
-	if (mixture->has_labels)
+	if (can_find_by_name(mixture, request.input, user_column))
 		bidder->by_name =
 			index_users(&bidder->profiles, (Field){user_column, FIELD_LABEL, true}, fields);
 	return bidder;

@@ -72,6 +72,14 @@ SELECT set_eq($$ SELECT user_id FROM segments(quick('(SELECT int4send(user_id) A
 SELECT results_eq(
     $$ SELECT metric(m, 'fitted_users'), (SELECT count(*) FROM segments(m)) FROM quick('visits', options => '{"max_users": 50}') m $$,
     $$ SELECT 50::float8, count(DISTINCT user_id) FROM visits $$, 'past max_users a sample is fitted, and all are described');
+SELECT ok(predict(m, typed) = predict(m, spelled) AND predict(m, typed) = predict(m, whole)
+          AND predict(m, typed) <> predict(m, typed, 'population'), 'a user who was a float is known as text and as an integer')
+FROM quick('(SELECT user_id::float8, x, y FROM visits)', 'y ~ x') m, (SELECT 3::float8 AS user_id, 0 AS x) typed,
+     (SELECT '3' AS user_id, 0 AS x) spelled, (SELECT 3 AS user_id, 0 AS x) whole;
+SELECT ok(predict(m, typed) = predict(m, spelled) AND predict(m, typed) <> predict(m, typed, 'population'),
+          'and one of any other type as text')
+FROM quick('(SELECT int4range(0, user_id) AS user_id, x, y FROM visits)', 'y ~ x') m,
+     (SELECT int4range(0, 3) AS user_id, 0 AS x) typed, (SELECT '[0,3)' AS user_id, 0 AS x) spelled;
 SELECT fails($$ SELECT segments(quick('visits', options => '{"users": false}')) $$, '22023', 'keeps nothing about its users',
              'users can be left out of a model');
 SELECT ok(predict(quick('visits', 'y ~ x', options => '{"users": false}'), r) BETWEEN 0.1 AND 0.7, 'which then scores strangers')
