@@ -14,6 +14,8 @@
 #include "bayes/journey_model.h"
 #include "numeric/vector.h"
 
+#define MOST_TIED_SHARE 0.05
+
 typedef struct JourneySource
 {
 	UserSource base;
@@ -151,6 +153,21 @@ draws_of_asp(const Mixture *mixture, const Probe *probes, size_t channels)
 	return asps;
 }
 
+static void
+warn_about_ties(const TouchCounts *counts, const Totals *totals)
+{
+	double conversions = 0;
+
+	for (size_t channel = 0; channel < totals->channels; channel++)
+		conversions += totals->conversions[channel];
+	if ((double) counts->tied_conversions > MOST_TIED_SHARE * conversions)
+		WARN(formatted("%.0f of %.0f conversions have the same time as another touch of their user",
+					   (double) counts->tied_conversions, conversions),
+			 "They are taken to come last, so the covariates reveal the outcome, and bids for a "
+			 "first touch are too low. One without a channel marks the channel that sorts last.",
+			 "Use a time that tells a user's touches apart, or keep one touch for each time.");
+}
+
 static Table *
 start_metrics(const JourneySource *source)
 {
@@ -160,6 +177,7 @@ start_metrics(const JourneySource *source)
 	metrics_add(metrics, "skipped_rows", (double) log->skipped_rows);
 	metrics_add(metrics, "skipped_conversions",
 				(double) (log->skipped_conversions + source->counts->lost_conversions));
+	metrics_add(metrics, "tied_conversions", (double) source->counts->tied_conversions);
 	metrics_add(metrics, "skipped_users", (double) source->counts->short_users);
 	metrics_add(metrics, "channels", (double) source->channels.names.count);
 	return metrics;
@@ -180,6 +198,7 @@ fit_journey_mixture(const JourneyData *data, const MixtureOptions *options)
 	const Probe *probes = asp_probes(&totals, channels.names);
 	Model *model = model_new(&journey_model_kind);
 
+	warn_about_ties(source.counts, &totals);
 	if (data->rules.onsite == ONSITE_CURRENT && (data->has_clicks || data->has_seconds))
 		WARN("a touch's own on-site activity leaks its outcome",
 			 "Its clicks and seconds include the checkout, and are unknown at the time of a bid.",

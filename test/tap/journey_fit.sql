@@ -70,6 +70,8 @@ SELECT results_eq(
     $$ SELECT name, value::int FROM metrics(quick('orders_apart')) WHERE name ~ '^(skipped|rows|conv.*s)' ORDER BY name $$,
     $$ VALUES ('conversions', 2), ('rows', 8), ('skipped_conversions', 2), ('skipped_rows', 3), ('skipped_users', 0) $$,
     'what a fit skips is counted');
+SELECT is(value, 2::float8, 'and so are conversions that only the order of ties puts last')
+FROM metrics(quick('(SELECT who, at::date, channel, won, clicks, seconds, brand FROM example)')) WHERE name = 'tied_conversions';
 SELECT results_eq(
     $$ SELECT channel, touches::int, predicted_rate IS NULL FROM success(quick($s$(
            TABLE example UNION ALL SELECT 'B', '2026-01-03', 'price', 0, 0, 0, false
