@@ -62,13 +62,14 @@ start(void *state, void *setup)
 	event_log_start(&((JourneyState *) state)->log, &((JourneySetup *) setup)->format);
 }
 
-static void export(void *state, Writer *out)
+static void
+export_state(void *state, Writer *out)
 {
 	event_log_export(&((JourneyState *) state)->log, out);
 }
 
 static void
-import(void *state, Reader *in)
+import_state(void *state, Reader *in)
 {
 	event_log_import(&((JourneyState *) state)->log, in);
 }
@@ -76,7 +77,7 @@ import(void *state, Reader *in)
 #define JOURNEY_KIND(name)                                                                         \
 	{                                                                                              \
 		name, {"user_id", "at", "channel", "converted", "value", "options"}, 1 << ARG_OPTIONS,     \
-			sizeof(JourneyState), create_setup, start, export, import                              \
+			sizeof(JourneyState), create_setup, start, export_state, import_state                  \
 	}
 
 static const AggregateKind journey_kind = JOURNEY_KIND("journey_agg");

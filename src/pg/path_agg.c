@@ -70,13 +70,14 @@ start(void *state, void *setup)
 				   channels_create(dictionary_create(), ((PathSetup *) setup)->order));
 }
 
-static void export(void *state, Writer *out)
+static void
+export_state(void *state, Writer *out)
 {
 	write_text(out, path_set_finish(&((PathState *) state)->set));
 }
 
 static void
-import(void *state, Reader *in)
+import_state(void *state, Reader *in)
 {
 	path_set_merge(&((PathState *) state)->set, paths_open(read_text(in)));
 }
@@ -85,7 +86,7 @@ static const AggregateKind path_kind = {
 	"path_agg",       {"path", "conversions", "value", "non_conversions", "options"},
 	1 << ARG_OPTIONS, sizeof(PathState),
 	create_setup,     start,
-	export,           import};
+	export_state,     import_state};
 
 static double
 read_journeys(const Argument *argument, NullableDatum datum)

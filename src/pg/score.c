@@ -33,22 +33,23 @@ start(void *state, void *format)
 	store_start(&((ScoreState *) state)->store, format);
 }
 
-static void export(void *state, Writer *out)
+static void
+export_state(void *state, Writer *out)
 {
 	write_varint(out, ((ScoreState *) state)->dropped_rows);
 	store_export(&((ScoreState *) state)->store, out);
 }
 
 static void
-import(void *state, Reader *in)
+import_state(void *state, Reader *in)
 {
 	((ScoreState *) state)->dropped_rows += read_varint(in);
 	store_import(&((ScoreState *) state)->store, in);
 }
 
 static const AggregateKind kind = {
-	"score_agg", {"actual", "predicted"}, 0, sizeof(ScoreState), create_setup, start, export,
-	import};
+	"score_agg", {"actual", "predicted"}, 0, sizeof(ScoreState), create_setup, start, export_state,
+	import_state};
 
 PG_FUNCTION_INFO_V1(attrib_score_add);
 Datum

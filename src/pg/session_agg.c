@@ -55,13 +55,14 @@ start(void *state, void *setup)
 	session_log_start(&((SessionState *) state)->log, &((SessionAggSetup *) setup)->sessions);
 }
 
-static void export(void *state, Writer *out)
+static void
+export_state(void *state, Writer *out)
 {
 	session_log_export(&((SessionState *) state)->log, out);
 }
 
 static void
-import(void *state, Reader *in)
+import_state(void *state, Reader *in)
 {
 	session_log_import(&((SessionState *) state)->log, in);
 }
@@ -70,11 +71,11 @@ import(void *state, Reader *in)
 static const AggregateKind plain_kind = {"session_agg",   {"at", "gap", "options"},
 										 1 << 1 | 1 << 2, sizeof(SessionState),
 										 create_setup,    start,
-										 export,          import};
+										 export_state,    import_state};
 static const AggregateKind campaign_kind = {"session_agg",   {"at", "gap", "campaign", "options"},
 											1 << 1 | 1 << 3, sizeof(SessionState),
 											create_setup,    start,
-											export,          import};
+											export_state,    import_state};
 
 PG_FUNCTION_INFO_V1(attrib_session_add);
 Datum

@@ -34,17 +34,17 @@ write_entry(Writer *out, const Dictionary *dictionary, uint32_t code)
 static void
 write_used_entries(const char *rows, size_t count, void *context)
 {
-	const EntryExport *export = context;
-	const StoreFormat *format = export->format;
+	const EntryExport *job = context;
+	const StoreFormat *format = job->format;
 
 	for (size_t i = 0; i < count; i++, rows += format->row_size)
 	{
 		const uint32_t *codes = (const uint32_t *) (rows + format->code_offset);
-		uint32_t code = codes[export->column] & STORE_CODE_MASK;
+		uint32_t code = codes[job->column] & STORE_CODE_MASK;
 
-		if (!(export->sent[code / 8] >> code % 8 & 1))
-			write_entry(export->out, format->dictionaries[export->column], code);
-		export->sent[code / 8] |= 1 << code % 8;
+		if (!(job->sent[code / 8] >> code % 8 & 1))
+			write_entry(job->out, format->dictionaries[job->column], code);
+		job->sent[code / 8] |= 1 << code % 8;
 	}
 }
 
@@ -59,11 +59,11 @@ write_entries(Store *store, size_t column, Writer *out)
 			write_entry(out, dictionary, code);
 	else
 	{
-		EntryExport export = {store->format, column, NEW_ZEROS(uint8_t, dictionary->count / 8 + 1),
-							  out};
+		EntryExport job = {store->format, column, NEW_ZEROS(uint8_t, dictionary->count / 8 + 1),
+						   out};
 
-		store_scan(store, write_used_entries, &export);
-		host_free(export.sent);
+		store_scan(store, write_used_entries, &job);
+		host_free(job.sent);
 	}
 	write_varint(out, 0);
 }
