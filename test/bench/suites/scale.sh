@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # 100M events and 30M rows under default settings, each timed once. The rows are a table of a million
-# joined to a short one, which spares 10 GB of disk. The timings include that join.
+# that is read many times with other users, which spares 10 GB of disk.
 
 run_sql <<'SQL'
 CREATE UNLOGGED TABLE million AS
@@ -8,13 +8,13 @@ SELECT n::bigint * 7919 % 300007 AS user_id, to_timestamp(1767225600 + 3e7 * ran
        (ARRAY['direct', 'search', 'email', 'social', 'display', 'video', 'affiliate', 'sms'])[1 + floor(8 * random() ^ 2)] AS channel,
        random() < 0.02 AS converted, x1, random() AS x2, random() AS x3, random() < 0.1 + 0.3 * x1 AS bought
 FROM (SELECT n, random() AS x1 FROM generate_series(1, 1000000) n) numbers;
-CREATE TABLE copies AS SELECT copy FROM generate_series(1, 100) copy;
-VACUUM (FREEZE, ANALYZE) million, copies;
+VACUUM (FREEZE, ANALYZE) million;
 SQL
 
 # Prints a statement's seconds, and the most private memory in MB that the backend or a worker held.
 seconds_and_peak() {
     local postmaster
+    (($2 == 0)) || [[ $(run_sql --command "EXPLAIN $1") == *'Partial Aggregate'* ]] || return 1
     postmaster=$(head -1 "$SERVER/data/postmaster.pid")
     RUNS=1 seconds_of "$1" "SET work_mem = '4MB'" "SET max_parallel_workers_per_gather = $2" >"$SERVER/seconds" &
     while kill -0 $! 2>/dev/null; do
@@ -28,14 +28,18 @@ seconds_and_peak() {
     rm "$SERVER/memory"
 }
 
+millions() {
+    seq --separator ' UNION ALL ' \
+        --format 'SELECT user_id * 128 + %g AS user_id, at, channel, converted, bought, x1, x2, x3 FROM million' "$1"
+}
+
 # at_scale LABEL MILLIONS QUERY: the query reads the rows as "r".
 at_scale() {
-    local rows='SELECT user_id * 128 + copy AS user_id, at, channel, converted, bought, x1, x2, x3 FROM million, copies'
     local few many peak
     for workers in 0 2; do
         heading "$1, $workers workers"
-        read -r few peak < <(seconds_and_peak "$3 FROM ($rows WHERE copy <= $2 / 10) r" $workers)
-        read -r many peak < <(seconds_and_peak "$3 FROM ($rows WHERE copy <= $2) r" $workers)
+        read -r few peak < <(seconds_and_peak "$3 FROM ($(millions $(($2 / 10)))) r" $workers)
+        read -r many peak < <(seconds_and_peak "$3 FROM ($(millions "$2")) r" $workers)
         show_seconds "$(($2 / 10))M rows" "$few"
         show_seconds "$2M rows" "$many"
         show_ratio 'time for a row, large / small' "$many" "$(calculate "10 * $few")" at_most 1.5
@@ -45,4 +49,4 @@ at_scale() {
 
 at_scale journey_agg 100 'SELECT attrib.journey_agg(user_id, at, channel, converted) IS NULL'
 at_scale logit_agg 30 "SELECT attrib.logit_agg('bought ~ x1 + x2 + x3 + channel', r) IS NULL"
-run_sql --command 'DROP TABLE million, copies'
+run_sql --command 'DROP TABLE million'
