@@ -27,10 +27,11 @@ typedef struct Margin
 /* Adds nothing to any sum over S. */
 extern const Margin absent_margin;
 
+/* There are two equations or three. */
 static ALWAYS_INLINE void
 find_margins(double theta, Predictors rows, int equations, Margin *margins)
 {
-	for (int j = 0; j < equations; j++)
+	for (int j = 0; j < (equations == 3 ? 3 : 2); j++)
 	{
 		Margin *m = &margins[j];
 		const double *eta = rows.eta[j];
