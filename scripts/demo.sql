@@ -31,7 +31,7 @@ CREATE TABLE models (name, model) AS SELECT 'regression', attrib.logit_agg('boug
 SELECT term, level, round(odds_ratio::numeric, 2) AS odds_ratio, round(p_value::numeric, 3) AS p_value
 FROM models, attrib.coefficients(model) WHERE term <> '(Intercept)';
 
-\echo '== The LASSO, given the weekday and the hour too, keeps only what predicts'
+\echo '== The terms that the LASSO keeps, given the weekday and the hour too'
 SELECT string_agg(DISTINCT term, ', ') AS kept
 FROM attrib.coefficients((SELECT attrib.lasso_agg('bought ~ channel + log(visit) + weekday + hour', v)
                           FROM (SELECT *, to_char(at, 'Dy') AS weekday, extract(hour FROM at) AS hour FROM visits) v))
