@@ -17,6 +17,8 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "parser/parse_coerce.h"
+#include "parser/parse_relation.h"
 #include "parser/parsetree.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
@@ -160,6 +162,19 @@ works_row_by_row(const Query *select)
 		   IsA(linitial(select->jointree->fromlist), RangeTblRef);
 }
 
+/* A view is read with its owner's user mapping, which may see other rows than the caller's. */
+static bool
+is_read_by_caller(const Query *select, const RangeTblEntry *from)
+{
+#if PG_VERSION_NUM >= 160000
+	Oid reader = getRTEPermissionInfo(select->rteperminfos, (RangeTblEntry *) from)->checkAsUser;
+#else
+	Oid reader = from->checkAsUser;
+#endif
+
+	return !OidIsValid(reader) || reader == GetUserId();
+}
+
 /* Sets the columns to those of `select`, and adds its conditions. */
 static bool
 flatten(ShardQuery *query, const Query *select)
@@ -171,10 +186,13 @@ flatten(ShardQuery *query, const Query *select)
 		rt_fetch(linitial_node(RangeTblRef, select->jointree->fromlist)->rtindex, select->rtable);
 
 	check_stack_depth();
-	if (from->rtekind == RTE_SUBQUERY ? !flatten(query, from->subquery)
-									  : from->rtekind != RTE_RELATION || !from->inh ||
-											from->tablesample || from->securityQuals)
+	if (from->rtekind == RTE_SUBQUERY
+			? !flatten(query, from->subquery)
+			: from->rtekind != RTE_RELATION || from->relid != query->table || !from->inh ||
+				  from->tablesample || from->securityQuals)
 		return false;
+	if (from->rtekind == RTE_RELATION && !query->citus_key)
+		query->is_readable &= is_read_by_caller(select, from);
 
 	Substitution substitution = {query->columns};
 	ListCell *cell;
@@ -217,15 +235,42 @@ keeps_together(const ShardQuery *query, const Node *key)
 	return true;
 }
 
+/* Names lose their outer white space, so 'a' and 'a ' are one unit, but may be on two shards. */
+static bool
+has_untrimmed_names(const ShardQuery *query, const Node *key)
+{
+	const char *space =
+		"[\\s\\u0085\\u00A0\\u2000-\\u200B\\u2028\\u2029\\u202F\\u205F\\u3000\\uFEFF]";
+
+	return IsA(key, Var) && TypeCategory(exprType(key)) == TYPCATEGORY_STRING &&
+		   select_string(psprintf(
+			   "SELECT 1 FROM %s WHERE %s::pg_catalog.text OPERATOR(pg_catalog.~) %s LIMIT 1",
+			   quote_qualified_identifier(
+				   get_namespace_name_or_temp(get_rel_namespace(query->table)),
+				   get_rel_name(query->table)),
+			   quote_identifier(get_attname(query->table, ((const Var *) key)->varattno, false)),
+			   quote_literal_cstr(psprintf("^%s|%s$", space, space))));
+}
+
+/* The SQL names built-in functions bare, so the caller's path must not apply.  Returns the level to
+ * end. */
+static int
+use_catalog_path(void)
+{
+	int level = NewGUCNestLevel();
+
+	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+	return level;
+}
+
 /* Reads the same under any settings, as it must on another server. */
 static const char *
 deparse(const ShardQuery *query, List *expressions, const char *before, const char *between)
 {
-	static const char *const settings[][2] = {{"search_path", "pg_catalog"},
-											  {"datestyle", "ISO"},
-											  {"intervalstyle", "postgres"},
-											  {"extra_float_digits", "3"}};
-	int level = NewGUCNestLevel();
+	static const char *const settings[][2] = {
+		{"datestyle", "ISO"}, {"intervalstyle", "postgres"}, {"extra_float_digits", "3"}};
+	int level = use_catalog_path();
 	List *context = deparse_context_for("source", query->table);
 	const char *sql = "";
 	ListCell *cell;
@@ -268,6 +313,8 @@ write_citus_query(ShardQuery *query, const char *arguments, const char *where)
 static bool
 is_shipped(const char *sql)
 {
+	int level = use_catalog_path();
+
 	SPI_connect();
 
 	CachedPlan *plan = SPI_plan_get_cached_plan(SPI_prepare(sql, 1, (Oid[]){BYTEAOID}));
@@ -275,6 +322,7 @@ is_shipped(const char *sql)
 
 	ReleaseCachedPlan(plan, NULL);
 	SPI_finish();
+	AtEOXact_GUC(true, level);
 	return is_foreign;
 }
 
@@ -319,7 +367,8 @@ write_query(ShardQuery *query, const size_t *columns, size_t count, size_t key)
 		return "The source does more than filter one table and compute columns, or has row "
 			   "security.";
 	if (!query->is_readable)
-		return "The role may not read all of each view and table in the source.";
+		return "The role may not read all of each view and table in the source, or a view has "
+			   "another owner.";
 	if (count > MOST_SHIPPED_COLUMNS)
 		return psprintf("The fit uses more than %d columns.", MOST_SHIPPED_COLUMNS);
 	for (size_t i = 0; i < count; i++)
@@ -329,6 +378,8 @@ write_query(ShardQuery *query, const size_t *columns, size_t count, size_t key)
 			   "depends on the time zone.";
 	if (key != NO_SLOT && !keeps_together(query, list_nth(query->columns, (int) key)))
 		return "The table is not sharded by the column of units or clusters.";
+	if (key != NO_SLOT && has_untrimmed_names(query, list_nth(query->columns, (int) key)))
+		return "Some names of units or clusters begin or end with white space.";
 
 	const char *arguments = deparse(query, passed, ", ", ", ");
 	const char *where = deparse(query, query->conditions, " WHERE ", " AND ");
@@ -358,6 +409,7 @@ shard_query_run(const ShardQuery *query, Text request)
 	MemoryContext outer = CurrentMemoryContext;
 	Datum argument = bytes_datum(request);
 	size_t count = 0;
+	int level = use_catalog_path();
 
 	SPI_connect();
 	if (SPI_execute_with_args(query->sql, 1, (Oid[]){BYTEAOID}, &argument, NULL, true, 0) !=
@@ -383,5 +435,6 @@ shard_query_run(const ShardQuery *query, Text request)
 			results[count++] = text_copy(bytes_of(result));
 	}
 	SPI_finish();
+	AtEOXact_GUC(true, level);
 	return (TextList){results, count};
 }

@@ -23,6 +23,27 @@ expect 'row security holds' \
         CREATE USER MAPPING FOR guest SERVER shard_1 OPTIONS (user 'postgres', password_required 'false');
         CREATE USER MAPPING FOR guest SERVER shard_2 OPTIONS (user 'postgres', password_required 'false');
         SET ROLE guest" --command "$fit" 2>&1)" 'NOTICE: .*row security.*-1.09861229'
+expect "another owner's view is read through that owner's mapping" \
+    "$(sql --command "BEGIN; CREATE ROLE guest; GRANT SELECT ON events TO guest; CREATE VIEW theirs AS TABLE events;
+        ALTER VIEW theirs OWNER TO guest;
+        CREATE USER MAPPING FOR guest SERVER shard_1 OPTIONS (user 'postgres', password_required 'false');
+        CREATE USER MAPPING FOR guest SERVER shard_2 OPTIONS (user 'postgres', password_required 'false')" \
+        --command "${fit/events/theirs}" 2>&1)" 'NOTICE: .*another owner.*-0.69314718'
+expect 'a table that is only named in a constant is not the source' \
+    "$(sql --command 'BEGIN; CREATE TABLE other AS SELECT * FROM events WHERE user_id <= 4' \
+        --command "${fit/events/(SELECT * FROM other WHERE \'\'events\'\'::regclass IS NOT NULL)}" 2>&1)" 'NOTICE: .*-1.09861229'
+expect "the caller's search_path does not rebind a condition" \
+    "$(sql --command 'BEGIN; CREATE FUNCTION public.abs(bigint) RETURNS bigint IMMUTABLE RETURN 0; SET search_path = public, pg_catalog' \
+        --command "${fit/events/(SELECT * FROM events WHERE pg_catalog.abs(user_id) <= 4)}" 2>&1)" '-1.09861229'
+expect 'a unit whose name is spelled with and without a space stays one unit' \
+    "$(sql --command "BEGIN; CREATE TABLE stores (store text, t int, y float8) PARTITION BY LIST (store);
+        CREATE TABLE stores_1 PARTITION OF stores FOR VALUES IN ('email ', 'b');
+        CREATE FOREIGN TABLE stores_2 (store text OPTIONS (column_name 'channel'), t int OPTIONS (column_name 'user_id'),
+                                       y float8 OPTIONS (column_name 'value')) SERVER shard_2 OPTIONS (table_name 'events');
+        ALTER TABLE stores ATTACH PARTITION stores_2 FOR VALUES IN ('email');
+        INSERT INTO stores_1 SELECT (ARRAY['email ', 'b'])[1 + n % 2], n, n % 7 FROM generate_series(1, 60) n" \
+        --command "SELECT value FROM attrib.metrics(attrib.tvc_model('stores', 'y ~ 1', 't', 'store', 2)) WHERE name = 'units'" 2>&1)" \
+    'NOTICE: .*white space.*[^0-9]2'
 expect 'a partition may be on the coordinator' \
     "$(sql --command "BEGIN; CREATE TABLE here AS TABLE events_2; DROP FOREIGN TABLE events_2 CASCADE;
         ALTER TABLE events ATTACH PARTITION here FOR VALUES WITH (MODULUS 2, REMAINDER 1)" --command "$fit" 2>&1)" \
