@@ -31,6 +31,9 @@ CREATE TABLE models (name, model) AS SELECT 'regression', attrib.logit_agg('boug
 SELECT term, level, round(odds_ratio::numeric, 2) AS odds_ratio, round(p_value::numeric, 3) AS p_value
 FROM models, attrib.coefficients(model) WHERE term <> '(Intercept)';
 
+SELECT channel, round(avg(attrib.predict((SELECT model FROM models), v))::numeric, 3) AS predicted_rate
+FROM visits v GROUP BY channel ORDER BY 2 DESC LIMIT 3;
+
 \echo '== The terms that the LASSO keeps, given the weekday and the hour too'
 SELECT string_agg(DISTINCT term, ', ') AS kept
 FROM attrib.coefficients((SELECT attrib.lasso_agg('bought ~ channel + log(visit) + weekday + hour', v)
@@ -62,6 +65,10 @@ FROM models, attrib.curves_at(model, ARRAY[date '2026-01-10', '2026-03-20']) WHE
 SELECT ad, round(recent_cost) AS spends, round(cost) AS should_spend
 FROM models, attrib.allocate(model, 1400) WHERE name = 'ads' ORDER BY length(ad), ad LIMIT 5;
 
+\echo '== Any coefficient can vary in time, and be tested for it'
+SELECT term, round(edf::numeric, 1) AS edf, p_value < 0.01 AS varies
+FROM attrib.curve_terms(attrib.tvc_model('ad_days', 'orders ~ log(cost)', 'day', 'ad', family => 'poisson')) WHERE term <> '(Intercept)';
+
 \echo '== Treatment: a coupon raises the chance of an order by 0.12, but keen buyers skip it'
 CREATE TABLE offers AS
 SELECT prominence, coupon, -1.3 + 0.6 * coupon::int + keenness > 0 AS bought
@@ -72,9 +79,16 @@ INSERT INTO models VALUES ('coupon', attrib.treatment_model('offers', 'coupon ~ 
 SELECT method, round(estimate::numeric, 3) AS effect, round(low::numeric, 3) AS low, round(high::numeric, 3) AS high
 FROM models, attrib.effects(model) WHERE name = 'coupon' AND effect = 'ate' AND method IN ('clayton', 'aipw', 'difference');
 
+\echo '== Propensity estimators, for when the covariates explain who is treated: e-mail and orders'
+SELECT method, round(estimate::numeric, 3) AS effect FROM attrib.effects((
+    SELECT attrib.propensity_agg('emailed ~ log(visit)', 'bought ~ log(visit)', v)
+    FROM (SELECT *, channel = 'email' AS emailed FROM visits) v))
+WHERE effect = 'ate' AND method IN ('aipw', 'difference');
+
 \pset format unaligned
 \pset tuples_only
 SELECT attrib.report(paths) FROM summary \g build/demo/report.html
+SELECT attrib.plot(paths, 'flow') FROM summary \g build/demo/flow.svg
 SELECT attrib.report(model) FROM models WHERE name = 'regression' \g build/demo/regression.html
 SELECT attrib.report(model) FROM models WHERE name = 'journeys' \g build/demo/journeys.html
 SELECT attrib.report(model) FROM models WHERE name = 'ads' \g build/demo/ads.html

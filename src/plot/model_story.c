@@ -20,7 +20,7 @@ static size_t
 greatest_row(const Table *table, const char *column)
 {
 	size_t best = SIZE_MAX;
-	double most = 0;
+	double most = -1;
 
 	for (size_t row = 0; row < table->row_count; row++)
 		if (fabs(number_in(table, row, column)) > most &&
@@ -34,6 +34,12 @@ greatest_row(const Table *table, const char *column)
 	return best;
 }
 
+static bool
+may_be_zero(const Table *table, size_t row)
+{
+	return number_in(table, row, "low") <= 0 && number_in(table, row, "high") >= 0;
+}
+
 static Story
 regression_story(Subject *subject)
 {
@@ -43,20 +49,21 @@ regression_story(Subject *subject)
 	const char *rows = figure_of(subject_metric(subject, "n"));
 	Story story = {
 		formatted("Regression report: %s", model_kind(subject->model)->name),
-		formatted("The model of %s rows has no term with a standard error besides its intercept.",
-				  rows),
+		formatted("Over %s observations, no term of the mean has a finite test statistic.", rows),
 		"A coefficient is an association, with the other terms held fixed. It is not a proven "
 		"effect."};
 
 	if (row != SIZE_MAX)
-		story.finding = formatted(
-			"Over %s rows, the clearest association is that of %s, with a coefficient of %s%s.",
-			rows, quoted(term_in(table, row)), figure_of(number_in(table, row, "estimate")),
-			interval_in(subject, table, row, 1));
+		story.finding =
+			formatted("Over %s observations, %s %s, with a coefficient of %s%s.", rows,
+					  may_be_zero(table, row) ? "no association is clear. The nearest to one is"
+											  : "the clearest association is that of",
+					  quoted(term_in(table, row)), figure_of(number_in(table, row, "estimate")),
+					  interval_in(subject, table, row, 1));
 	else if (!isnan(nonzero))
 		story.finding =
-			formatted("Over %s rows, the LASSO keeps %s columns, which give an AUC of %s.", rows,
-					  figure_of(nonzero), figure_of(subject_metric(subject, "auc")));
+			formatted("Over %s observations, the LASSO keeps %s of its columns, for an AUC of %s.",
+					  rows, figure_of(nonzero), figure_of(subject_metric(subject, "auc")));
 	return story;
 }
 
@@ -75,11 +82,15 @@ curves_story(Subject *subject, const Table *curves)
 		first = run_end(curves, first);
 
 	size_t last = run_end(curves, first) - 1;
+	Scale range = {SCALE_NUMBER};
+
+	for (size_t row = first; row <= last; row++)
+		scale_include(&range, number_in(curves, row, "estimate"));
 
 	return (Story){
 		is_ads ? "Ad response report" : "Time-varying coefficients",
-		formatted("The coefficient %s went from %s at the start to %s at the end%s.",
-				  quoted(term_in(curves, first)), figure_of(number_in(curves, first, "estimate")),
+		formatted("The coefficient %s lay between %s and %s, and ended at %s%s.",
+				  quoted(term_in(curves, first)), figure_of(range.low), figure_of(range.high),
 				  figure_of(number_in(curves, last, "estimate")),
 				  interval_in(subject, curves, last, 1)),
 		subject_metric(subject, "control_function") == 1
@@ -98,7 +109,8 @@ treatment_story(Subject *subject, const Table *effects)
 			raw = number_in(effects, row, "estimate");
 	return (Story){
 		"Treatment effects",
-		formatted("The treatment changes %s by %s on average%s%s.",
+		formatted("%sThe estimated average effect on %s is %s%s%s.",
+				  may_be_zero(effects, 0) ? "There is no clear effect. " : "",
 				  quoted(text_in(effects, 0, "outcome")),
 				  figure_of(number_in(effects, 0, "estimate")), interval_in(subject, effects, 0, 1),
 				  isnan(raw) ? "" : formatted(", where the raw difference is %s", figure_of(raw))),
@@ -140,6 +152,7 @@ warn_about_fit(Subject *subject)
 		{"aliased_columns", "columns without an estimate, since others determine them"},
 		{"separated_columns",
 		 "columns with an infinite estimate, since they predict some rows exactly"},
+		{"tied_conversions", "conversions at the same time as another touch"},
 		{"trimmed_rows", "rows trimmed for an extreme chance of treatment"},
 	};
 	const Table *balance = subject_table(subject, "balance");
@@ -148,6 +161,13 @@ warn_about_fit(Subject *subject)
 		WARN("the sampler did not converge", "Do not rely on any figure of this report.");
 	if (subject_metric(subject, "weak_instrument") == 1)
 		WARN("the instruments are weak", "The effect rests on the assumed shape of the copula.");
+	if (subject_metric(subject, "first_stage_f") < 10)
+		WARN("the instruments are weak", "The elasticity and its band cannot be trusted.");
+	if (subject_metric(subject, "units") > 0 && subject_metric(subject, "units") < 30)
+		WARN("there are fewer than 30 units", "Bands that are clustered on so few are too narrow.");
+	if (subject_metric(subject, "max_segment_rhat") > 1.05)
+		WARN("the segments are not identified",
+			 "Rely only on the figures for the whole population.");
 	if (subject_metric(subject, "peaks") > 1)
 		WARN("two degrees of selection fit the data about as well");
 	if (subject_metric(subject, "sign_changes") > 0)

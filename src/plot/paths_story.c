@@ -49,12 +49,12 @@ finding(Subject *subject, const Table *markov, const Table *models)
 						 figure_of(subject_metric(subject, "journeys")));
 	if (conversions == subject_metric(subject, "unattributed_conversions"))
 		return "No conversion followed a touch, so no channel earns credit.";
-	return formatted(
-		"%s earns the most Markov credit: %s of %s conversions (%s%%), where last-touch "
-		"attribution gives it %s.",
-		quoted(text_in(markov, 0, "channel")), figure_of(number_in(markov, 0, "conversions")),
-		figure_of(conversions), figure_of(100 * number_in(markov, 0, "share")),
-		figure_of(number_in(models, 0, "last")));
+	return formatted("No channel earns more Markov credit than %s: %s of %s conversions (%s%%), "
+					 "where last-touch attribution gives it %s.",
+					 quoted(text_in(markov, 0, "channel")),
+					 figure_of(number_in(markov, 0, "conversions")), figure_of(conversions),
+					 figure_of(100 * number_in(markov, 0, "share")),
+					 figure_of(number_in(models, 0, "last")));
 }
 
 static void

@@ -6,8 +6,7 @@
 
 #include "attribution/chain.h"
 
-const PlotOptions default_plot_options = {
-	.width = 560, .confidence = 0.95, .memory = 1, .resamples = -1};
+const PlotOptions default_plot_options = {.confidence = 0.95, .memory = 1, .resamples = -1};
 
 static const char *const measure_names[] = {"conversions", "value", NULL};
 
@@ -125,10 +124,35 @@ subject_pictures(Subject *subject)
 	return find_pictures(subject, NO_TEXT, MOST_SUBJECT_TABLES);
 }
 
+static double
+width_of(const Subject *subject)
+{
+	if (subject->options.width)
+		return (double) subject->options.width;
+	return subject->is_brief ? REPORT_WIDTH : PLOT_WIDTH;
+}
+
+/* A misspelt term would otherwise give an empty chart. */
+static void
+require_terms(const Subject *subject, const Table *table)
+{
+	Dictionary *terms = dictionary_create();
+
+	for (size_t row = 0; row < table->row_count; row++)
+	{
+		if (shows_term(subject, table, row) || !text_in(table, row, "term").bytes)
+			return;
+		dictionary_code(terms, text_in(table, row, "term"));
+	}
+	FAIL(PROBLEM_BAD_ARGUMENT, "option \"terms\" names no term of this picture",
+		 .hint =
+			 formatted("Its terms are %s.", quoted_list((TextList){terms->entries, terms->count})));
+}
+
 Text
 picture_svg(const Picture *picture, Subject *subject, Text title)
 {
-	Canvas canvas = canvas_create((double) subject->options.width, title);
+	Canvas canvas = canvas_create(width_of(subject), title);
 
 	picture->draw(&canvas, subject, subject_table(subject, picture->reader));
 	return canvas_finish(&canvas, title);
@@ -155,9 +179,12 @@ plot_subject(Subject *subject, Text kind)
 	if (!picture && kind.bytes)
 		picture = choose_picture(subject, kind);
 	if (picture)
+	{
+		require_terms(subject, subject_table(subject, picture->reader));
 		return picture_svg(picture, subject, title.bytes ? title : text_of(picture->title));
+	}
 
-	Canvas canvas = canvas_create((double) subject->options.width, TEXT("Nothing to draw"));
+	Canvas canvas = canvas_create(width_of(subject), TEXT("Nothing to draw"));
 
 	return canvas_finish(&canvas, TEXT("Nothing to draw"));
 }

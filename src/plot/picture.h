@@ -20,8 +20,8 @@ typedef enum Shown
 typedef struct PlotOptions
 {
 	Text title;
-	int64_t width;
-	int64_t top; /* channels, terms or panels to show; 0 leaves it to the picture */
+	int64_t width; /* 0 for the default */
+	int64_t top;   /* channels, terms or panels to show; 0 leaves it to the picture */
 	double confidence;
 
 	TextList models; /* of a summary */
@@ -39,6 +39,10 @@ extern const OptionSpec model_plot_options[];
 
 #define MOST_SUBJECT_TABLES 32
 #define MOST_BRIEF_ROWS 15
+
+/* A report's pictures are small enough to read when a phone shrinks them. */
+#define PLOT_WIDTH 560
+#define REPORT_WIDTH 460
 
 /* What is drawn: `paths` or `model`.  It keeps the tables that were read. */
 typedef struct Subject

@@ -7,9 +7,6 @@
 #include "base/warnings.h"
 #include "plot/page.h"
 
-/* Small enough to read when a phone shrinks it. */
-#define REPORT_WIDTH 460
-
 void
 story_add_table(Story *story, const char *heading, const Table *table)
 {
@@ -59,8 +56,6 @@ report_subject(const Subject *subject)
 	Arena *scratch = arena_create();
 	Arena *outer = arena_enter(scratch);
 
-	if (copy.options.width == default_plot_options.width)
-		copy.options.width = REPORT_WIDTH;
 	copy.is_brief = true;
 
 	Text page = write_report(&copy);

@@ -84,7 +84,9 @@ profile_create(const Fit *fit)
 	if (regression->family == &beta_family)
 	{
 		profile->highest =
-			fmin(1.05 * regression->frame->numbers[regression->response_slot].high + 0.01, 1);
+			fmin(1.05 * fmax(regression->frame->numbers[regression->response_slot].high,
+							 1 / regression->frame->weight),
+				 1);
 		profile->cell_codes = dictionary_create();
 		profile->cells = NEW_ARRAY(DensityCell, 0);
 	}

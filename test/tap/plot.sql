@@ -38,8 +38,12 @@ SELECT rows_agree(
 SELECT is(attrib.plot(logit), attrib.plot(logit, ' Coefficients'), 'a regression''s first picture is its coefficients') FROM fits;
 SELECT fails($$ SELECT attrib.plot(linear, 'roc') FROM fits $$, '22023', '"coefficients", "effects", "residuals"', 'a picture that it lacks');
 SELECT fails($$ SELECT attrib.plot(paths, NULL, '{"terms": "x"}') FROM fits $$, '22023', 'unknown option', 'an option for models');
+SELECT fails($$ SELECT attrib.plot(logit, NULL, '{"terms": "z"}') FROM fits $$, '22023', 'terms are .*"x"', 'a term that it lacks');
+SELECT matches(attrib.report(paths, '{"width": 560}'), 'width="560"', 'a report takes any width') FROM fits;
+SELECT matches(attrib.report(attrib.linear_agg('y ~ x', r)), 'no association is clear', 'noise is not announced as a finding')
+FROM (VALUES (1, 1), (2, 3), (3, 2), (4, 1), (5, 2)) r (x, y);
 SELECT is(attrib.plot(NULL::attrib.paths) || attrib.report(NULL::attrib.model), NULL, 'NULL gives NULL');
-SELECT matches(attrib.report(attrib.linear_agg('amount ~ x', r, '{"effects": false}')), 'clearest association', 'a report without effects')
+SELECT matches(attrib.report(attrib.linear_agg('amount ~ x', r, '{"effects": false}')), 'Over 5000 observations', 'a report without effects')
 FROM rows r;
 SELECT matches(attrib.report(attrib.path_agg('Email > email', 1)), 'class="warning">channels .* differ only in letter case',
                'a report shows its warnings');
