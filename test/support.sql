@@ -74,3 +74,12 @@ END $$;
 -- A seeded uniform number in (0, 1), the same under every plan and server version.
 CREATE FUNCTION uniform(n bigint, stream int) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ((hashint8extended(n, stream) & 4503599627370495) + 0.5)::float8 / 4503599627370496;
+
+-- For the rest of the connection, this backend works alone, in 1 GB, and gives up on a long statement.
+CREATE PROCEDURE confine() LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('COPY (SELECT WHERE false) TO PROGRAM %L',
+                   format('prlimit --pid %s --data=%s', pg_backend_pid(), 1 << 30));
+    SET max_parallel_workers = 0;
+    SET statement_timeout = '10s';
+END $$;

@@ -40,6 +40,20 @@ show_ratio() {
     }'
 }
 
+survey_heading() {
+    printf '\n%-56s %10s %10s %10s %7s\n' "$1" 'tiny, ms' 'usual, ms' '10x, ms' growth
+}
+
+# survey LABEL QUERY [SET...]: times a query with each of tiny, usual and tenfold in place of SIZE.
+survey() {
+    local label=$1 query=$2 size times=()
+    shift 2
+    [[ $label == *"${SURVEY:-}"* ]] || return 0
+    for size in tiny usual tenfold; do times+=("$(seconds_of "${query//SIZE/$size}" "$@")"); done
+    awk -v label="$label" '{ printf "  %-54s %10.2f %10.1f %10.1f %7.1f\n",
+        label, 1000 * $1, 1000 * $2, 1000 * $3, $3 / $2 }' <<<"${times[*]}"
+}
+
 # PYTHON and RSCRIPT may name interpreters that have the peers.
 has_python_module() {
     "${PYTHON:-python3}" -c "import $1" 2>/dev/null
