@@ -14,71 +14,103 @@
 /* With more channels, or a longer memory, resampling takes more than a moment. */
 #define MOST_CHANNELS_TO_RESAMPLE 100
 
-Table *
-read_paths(const Subject *subject, const char *reader)
+/* The channels that the heatmap and the flow graph show before they pool the rest. */
+#define USUAL_HEATMAP_CHANNELS 60
+#define USUAL_FLOW_CHANNELS 12
+
+/* A bit for each model that the option "models" names. */
+static unsigned
+named_models(const Subject *subject)
+{
+	TextList names = subject->options.models;
+	unsigned named = 0;
+
+	for (size_t i = 0; i < names.count; i++)
+		named |= 1U << choose("model", names.items[i], credit_model_names);
+	return named;
+}
+
+static Table *
+read_markov(const Subject *subject)
 {
 	const PlotOptions *options = &subject->options;
-	const Paths *paths = subject->paths;
-	bool is_quick = paths->channels.count <= MOST_CHANNELS_TO_RESAMPLE && options->memory == 1;
+	bool is_quick =
+		subject->paths->channels.count <= MOST_CHANNELS_TO_RESAMPLE && options->memory == 1;
 	MarkovOptions markov = {
 		options->memory, options->resamples >= 0 ? options->resamples : is_quick * USUAL_RESAMPLES,
 		options->confidence, default_markov_options.seed};
-	CreditOptions credit = default_credit_options;
 
-	credit.memory = options->memory;
-	if (strcmp(reader, "markov") == 0)
-		return markov_table(paths, &markov);
-	if (strcmp(reader, "credit") == 0)
-		return credit_table(paths, CREDIT_ALL, &credit);
+	return markov_table(subject->paths, &markov);
+}
+
+static Table *
+read_transitions(const Subject *subject, size_t usual_channels)
+{
+	Transform pooling = {.pool_after = (int64_t) subject_top(subject, usual_channels)};
+
+	return transition_table(chain_build(paths_open(paths_transform(subject->paths, &pooling)), 1));
+}
+
+Table *
+read_paths(const Subject *subject, const char *reader)
+{
+	const Paths *paths = subject->paths;
+
 	if (strcmp(reader, "metrics") == 0)
 		return paths_metrics(paths);
-	return strcmp(reader, "transitions") == 0 ? transition_table(chain_build(paths, 1)) : NULL;
+	if (strcmp(reader, "transitions") == 0)
+		return read_transitions(subject, USUAL_HEATMAP_CHANNELS);
+	if (strcmp(reader, "flow") == 0)
+		return read_transitions(subject, USUAL_FLOW_CHANNELS);
+
+	CreditModel model = choose("model", text_of(reader), credit_model_names);
+
+	if (model == CREDIT_MARKOV)
+		return read_markov(subject);
+	if (model == CREDIT_TIME_DECAY && !paths->decay && !(named_models(subject) >> model & 1))
+		return NULL;
+	return credit_table(paths, model, &default_credit_options);
 }
 
 static void
-draw_credit(Canvas *canvas, Subject *subject, const Table *markov)
+add_credit(DotChart *chart, Subject *subject, CreditModel model, const char *measure)
+{
+	const Table *table = subject_table(subject, credit_model_names[model]);
+	const char *low = formatted("%s_low", measure);
+	const char *high = formatted("%s_high", measure);
+
+	for (size_t row = 0; table && row < table->row_count; row++)
+		dot_add(chart, text_in(table, row, "channel"), text_of(credit_model_names[model]),
+				number_in(table, row, measure), number_in(table, row, low),
+				number_in(table, row, high));
+	if (table && !isnan(number_in(table, 0, low)))
+		chart->axis = with_intervals(subject, measure);
+}
+
+/* The first model that is shown orders the channels, and Markov credit stands first. */
+static void
+draw_credit(Canvas *canvas, Subject *subject, const Table *unused)
 {
 	const PlotOptions *options = &subject->options;
-	const Table *credit = subject_table(subject, "credit");
 	const char *measure = options->measure == SHOWN_VALUE ? "value" : "conversions";
 	DotChart chart = dot_chart(measure, SCALE_NUMBER, 0, subject_top(subject, 100));
-	unsigned wanted = options->models.count ? 0 : ~0U;
+	unsigned wanted = options->models.count ? named_models(subject) : ~0U;
 
-	for (size_t i = 0; i < options->models.count; i++)
-		wanted |= 1U << choose("model", options->models.items[i], credit_model_names);
 	chart.has_stems = true;
-
-	/* Markov credit orders the channels, and stands first. */
-	for (size_t row = 0; row < markov->row_count; row++)
-	{
-		double low = number_in(markov, row, formatted("%s_low", measure));
-
-		dictionary_code(chart.rows, text_in(markov, row, "channel"));
-		if (wanted >> CREDIT_MARKOV & 1)
-			dot_add(&chart, text_in(markov, row, "channel"), TEXT("markov"),
-					number_in(markov, row, measure), low,
-					number_in(markov, row, formatted("%s_high", measure)));
-		if (wanted >> CREDIT_MARKOV & 1 && !isnan(low))
-			chart.axis = with_intervals(subject, measure);
-	}
+	if (wanted >> CREDIT_MARKOV & 1)
+		add_credit(&chart, subject, CREDIT_MARKOV, measure);
 	for (CreditModel model = CREDIT_FIRST; model < CREDIT_ALL; model++)
-		for (size_t row = 0;
-			 row < credit->row_count && model != CREDIT_MARKOV && wanted >> model & 1; row++)
-			if (row_has(credit, row, "model", credit_model_names[model]))
-				dot_add(&chart, text_in(credit, row, "channel"), text_in(credit, row, "model"),
-						number_in(credit, row, measure), NAN, NAN);
+		if (model != CREDIT_MARKOV && wanted >> model & 1)
+			add_credit(&chart, subject, model, measure);
 	draw_dots(canvas, &chart);
 }
 
 /* Start and then the channels, by their traffic; those again and then the endings. */
 static Flows
-chain_flows(const Subject *subject, size_t usual_channels)
+chain_flows(const Table *table)
 {
-	Transform pooling = {.pool_after = (int64_t) subject_top(subject, usual_channels)};
-	const Table *table =
-		transition_table(chain_build(paths_open(paths_transform(subject->paths, &pooling)), 1));
 	Dictionary *states = dictionary_create();
-	Credit *traffic = NEW_ZEROS(Credit, (size_t) pooling.pool_after + 2);
+	Credit *traffic = NEW_ZEROS(Credit, table->row_count);
 
 	for (size_t row = 0; row < table->row_count; row++)
 		traffic[dictionary_code(states, text_in(table, row, "from_state"))].conversions +=
@@ -102,9 +134,9 @@ chain_flows(const Subject *subject, size_t usual_channels)
 }
 
 static void
-draw_transitions(Canvas *canvas, Subject *subject, const Table *unused)
+draw_transitions(Canvas *canvas, Subject *subject, const Table *transitions)
 {
-	Flows flows = chain_flows(subject, 60);
+	Flows flows = chain_flows(transitions);
 
 	draw_paragraph(canvas, TEXT("Percent of the steps from each row. Null is no conversion."),
 				   FAINT_INK, false);
@@ -112,9 +144,9 @@ draw_transitions(Canvas *canvas, Subject *subject, const Table *unused)
 }
 
 static void
-draw_flow(Canvas *canvas, Subject *subject, const Table *unused)
+draw_flow(Canvas *canvas, Subject *subject, const Table *transitions)
 {
-	Flows flows = chain_flows(subject, 12);
+	Flows flows = chain_flows(transitions);
 
 	draw_paragraph(canvas,
 				   TEXT("Each band is the steps from left to right. Null is no conversion."),
@@ -123,8 +155,8 @@ draw_flow(Canvas *canvas, Subject *subject, const Table *unused)
 }
 
 const Picture paths_pictures[] = {
-	{"credit", "Credit by channel and model", "markov", draw_credit},
+	{"credit", "Credit by channel and model", "last", draw_credit},
 	{"transitions", "Where journeys go next", "transitions", draw_transitions},
-	{"flow", "The flow of journeys", "transitions", draw_flow},
+	{"flow", "The flow of journeys", "flow", draw_flow},
 	{NULL},
 };

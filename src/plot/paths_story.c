@@ -7,9 +7,9 @@
 #include "attribution/credit.h"
 #include "journey/channels.h"
 
-/* A row for each channel, and a column for each model. */
+/* A row for each channel, in the order of Markov credit, and a column for each model. */
 static const Table *
-models_side_by_side(const Table *markov, const Table *credit, const char *measure)
+models_side_by_side(Subject *subject, const Table *markov, const char *measure)
 {
 	Column *columns = NEW_ARRAY(Column, CREDIT_ALL + 1);
 	Dictionary *channels = dictionary_create();
@@ -28,13 +28,17 @@ models_side_by_side(const Table *markov, const Table *credit, const char *measur
 		if (dictionary_code(channels, cells[0].text = text_in(markov, row, "channel")) ==
 			table->row_count)
 			table_add(table, cells, COUNT_OF(cells));
-	for (size_t row = 0; row < credit->row_count; row++)
+	for (CreditModel model = 0; model < CREDIT_ALL; model++)
 	{
-		Cell *cell = table->cells +
-					 dictionary_find(channels, text_in(credit, row, "channel")) * COUNT_OF(cells) +
-					 table_column(table, text_copy(text_in(credit, row, "model")).bytes);
+		const Table *credit = subject_table(subject, credit_model_names[model]);
 
-		cell->number = (isnan(cell->number) ? 0 : cell->number) + number_in(credit, row, measure);
+		for (size_t row = 0; credit && row < credit->row_count; row++)
+		{
+			size_t channel = dictionary_find(channels, text_in(credit, row, "channel"));
+			double *sum = &table->cells[channel * COUNT_OF(cells) + model + 1].number;
+
+			*sum = (isnan(*sum) ? 0 : *sum) + number_in(credit, row, measure);
+		}
 	}
 	return table;
 }
@@ -45,8 +49,7 @@ finding(Subject *subject, const Table *markov, const Table *models)
 	double conversions = subject_metric(subject, "conversions");
 
 	if (conversions == 0)
-		return formatted("None of the %s journeys converted, so there is no credit to share.",
-						 figure_of(subject_metric(subject, "journeys")));
+		return "No journey converted, so there is no credit to share.";
 	if (conversions == subject_metric(subject, "unattributed_conversions"))
 		return "No conversion followed a touch, so no channel earns credit.";
 	return formatted("No channel earns more Markov credit than %s: %s of %s conversions (%s%%), "
@@ -65,19 +68,17 @@ warn_about_input(Subject *subject)
 
 	warn_about_letter_case(subject->paths->channels);
 	if (unattributed > 0.1 * subject_metric(subject, "conversions"))
-		WARN(formatted("%s conversions follow no touch", figure_of(unattributed)),
+		WARN(formatted("conversions that follow no touch: %s", figure_of(unattributed)),
 			 .hint = "Check that orders and clicks use the same user key.");
 	if (skipped > 0)
-		WARN(formatted("%s rows were skipped", figure_of(skipped)),
-			 "They have no user or no time.");
+		WARN(formatted("rows skipped for lack of a user or a time: %s", figure_of(skipped)));
 }
 
 Story
 paths_story(Subject *subject)
 {
 	const Table *markov = subject_table(subject, "markov");
-	const Table *credit = subject_table(subject, "credit");
-	const Table *models = markov ? models_side_by_side(markov, credit, "conversions") : NULL;
+	const Table *models = markov ? models_side_by_side(subject, markov, "conversions") : NULL;
 	Story story = {"Attribution report", finding(subject, markov, models),
 				   "Attribution describes the journeys that were seen. Only an experiment shows "
 				   "what a channel causes."};
@@ -88,7 +89,7 @@ paths_story(Subject *subject)
 	story_add_table(&story, "Conversions under each model", models);
 	if (markov && subject_metric(subject, "value") != 0)
 		story_add_table(&story, "Value under each model",
-						models_side_by_side(markov, credit, "value"));
+						models_side_by_side(subject, markov, "value"));
 	story_add_table(&story, "Totals", subject_table(subject, "metrics"));
 	return story;
 }

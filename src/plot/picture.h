@@ -103,7 +103,7 @@ extern Text plot_subject(Subject *subject, Text kind);
 /* One HTML page, with no script and no links. */
 extern Text report_subject(const Subject *subject);
 
-/* The tables of a summary: credit, markov, transitions and metrics. */
+/* The tables of a summary: metrics, transitions, flow, and each model's credit by its name. */
 extern Table *read_paths(const Subject *subject, const char *reader);
 
 #endif

@@ -37,10 +37,16 @@ scale_place(Scale *scale, double from, double to)
 {
 	double size = fmax(fabs(scale->low), fabs(scale->high));
 	double range = scale->high - scale->low;
-	double padding = range > 1e-9 * size + 1e-300 ? PADDING * range : size > 1e-300 ? size / 10 : 1;
+	double padding = PADDING * range;
 
 	if (scale->kind == SCALE_DAYS && size > LAST_DAY)
 		scale->kind = SCALE_NUMBER;
+
+	/* A time axis spans at least two minutes, so that it has ticks to show. */
+	if (scale->kind == SCALE_DAYS)
+		padding = fmax(padding, 1 / 1440.0);
+	else if (range <= 1e-9 * size + 1e-300)
+		padding = size > 1e-300 ? size / 10 : 1;
 	scale->low -= padding;
 	scale->high += padding;
 	scale->from = from;
