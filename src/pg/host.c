@@ -18,6 +18,7 @@
 
 #define HUGE_PAGE ((size_t) 2 << 20)
 #define LARGEST_ROW_BLOCK ((size_t) 8 << 20)
+#define ZEROED_AT_ONCE ((size_t) 32 << 20)
 #define MOST_WARNINGS 50
 
 static MemoryContext row_context;
@@ -60,7 +61,16 @@ host_alloc(size_t count, size_t size)
 void *
 host_alloc_zeroed(size_t count, size_t size)
 {
-	return memset(host_alloc(count, size), 0, count * size);
+	char *memory = host_alloc(count, size);
+	size_t left = count * size;
+
+	/* Faulting in gigabytes takes seconds, in which a cancel must be heard. */
+	for (; left > ZEROED_AT_ONCE; left -= ZEROED_AT_ONCE)
+	{
+		memset(memory + left - ZEROED_AT_ONCE, 0, ZEROED_AT_ONCE);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return memset(memory, 0, left);
 }
 
 void *
