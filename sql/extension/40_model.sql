@@ -47,6 +47,10 @@ CREATE FUNCTION attrib.metrics(model attrib.model) RETURNS TABLE (name text, val
     AS 'MODULE_PATHNAME', 'attrib_model_metrics' LANGUAGE C IMMUTABLE PARALLEL SAFE ROWS 30;
 COMMENT ON FUNCTION attrib.metrics(attrib.model) IS 'a model''s counts, measures of fit and tests';
 
+CREATE FUNCTION attrib.warnings(model attrib.model) RETURNS TABLE (message text, detail text, hint text)
+    AS 'MODULE_PATHNAME', 'attrib_model_warnings' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE ROWS 1;
+COMMENT ON FUNCTION attrib.warnings IS 'the warnings that a model''s fit raised';
+
 CREATE FUNCTION attrib.summary(model attrib.model) RETURNS text
     AS 'MODULE_PATHNAME', 'attrib_model_summary' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION attrib.summary(attrib.model) IS 'a model in words and a table, for people';

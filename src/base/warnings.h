@@ -1,20 +1,16 @@
 /*
  * warnings.h
- *		Lets a report show the warnings that were raised while it was made.
+ *		Keeps the warnings that a fit or a report raises, so that they outlive the statement.
  */
 #ifndef ATTRIB_BASE_WARNINGS_H
 #define ATTRIB_BASE_WARNINGS_H
 
-#include "base/host.h"
+#include "base/table.h"
 
-typedef struct Warnings
-{
-	Text items[20]; /* distinct; each is a message, its detail and its hint */
-	size_t count;
-	Arena *arena;
-} Warnings;
+/* An empty table of message, detail and hint. */
+extern Table *warnings_new(void);
 
-/* Keeps the warnings from now until the current arena is released. */
-extern Warnings *warnings_keep(void);
+/* Such a table, which gains each distinct warning until the current arena is released. */
+extern const Table *warnings_keep(void);
 
 #endif

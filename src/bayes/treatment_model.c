@@ -222,7 +222,6 @@ summarize(const Model *model, Writer *out)
 	static const char *const shown[] = {"outcome", "method", "effect", "estimate",
 										"low",     "high",   NULL};
 	TextList formulas = model_names(model, "formulas", ANY_COUNT);
-	Text cautions = model_text(model, "cautions");
 	const Table *metrics = read_metrics(model, NULL);
 
 	write_string(out, "Treatment effects under self-selection\n");
@@ -241,9 +240,6 @@ summarize(const Model *model, Writer *out)
 				SIZE_MAX);
 	write_string(
 		out, "\nRows are taken as independent. Repeated users make the intervals too narrow.\n");
-	write_bytes(out, cautions.bytes, cautions.length);
-	if (!has_flag(model, "converged"))
-		write_string(out, "Warning: the sampler did not converge.\n");
 }
 
 static void
@@ -269,7 +265,7 @@ results_create(void)
 	Results *results = NEW(Results);
 
 	*results = (Results){TABLE_NEW(kept_columns), writer_create(), TABLE_NEW(sensitivity_columns),
-						 metrics_new(), .cautions = writer_create()};
+						 metrics_new()};
 	return results;
 }
 
@@ -293,8 +289,7 @@ results_add(Results *results, Quantity quantity, Summary summary)
 void
 results_warn(Results *results, Problem problem)
 {
-	write_string(&results->cautions, formatted("Warning: %s.\n", problem.message));
-	host_warn(problem);
+	raise_warning(problem);
 }
 
 Model *
@@ -303,7 +298,6 @@ results_model(const Results *results)
 	Model *model = model_new(&treatment_kind);
 
 	model_put_texts(model, "formulas", results->formulas.items, results->formulas.count);
-	model_put_text(model, "cautions", writer_text(&results->cautions));
 	model_put_table(model, "quantities", results->quantities);
 	model_put_numbers(model, "sketches", (const double *) results->sketches.bytes,
 					  results->sketches.length / sizeof(double));

@@ -37,7 +37,6 @@ typedef struct Results
 	Table *sensitivity;
 	Table *metrics;
 	TextList formulas;
-	Writer cautions;  /* a line for each warning */
 	int sign_changes; /* rivals' ATEs that oppose the main fit's */
 } Results;
 

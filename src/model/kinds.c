@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#include "model/fit_warnings.h"
+
 #define MOST_KINDS 32
 
 static const ModelKind *kinds[MOST_KINDS];
@@ -57,6 +59,21 @@ model_read(const Model *model, const char *reader, const ReaderArguments *argume
 		if (strcmp(known->name, reader) == 0)
 			return known->read(model, arguments);
 	model_reject_reader(model, reader);
+}
+
+Text
+model_summary(const Model *model)
+{
+	const Table *warnings = model_warnings(model);
+	Writer out = writer_create();
+
+	model_kind(model)->summarize(model, &out);
+	while (out.length > 0 && out.bytes[out.length - 1] == '\n')
+		out.length--;
+	for (size_t row = 0; row < warnings->row_count; row++)
+		write_string(
+			&out, formatted("\nWarning: %s.", text_copy(table_cell(warnings, row, 0).text).bytes));
+	return writer_text(&out);
 }
 
 Predictor *

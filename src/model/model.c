@@ -6,6 +6,7 @@
  * is its name, its type, its length and its items.  Integers are zigzag varints,
  * and a text's length is stored plus one, so that 0 can mean a missing text.
  */
+#include "model/fit_warnings.h"
 #include "model/kinds.h"
 
 /* Names are looked up one by one, so their number is bounded. */
@@ -47,6 +48,7 @@ check_value(Text value)
 	const Model *model = model_decode(value);
 
 	model_kind(model)->check(model);
+	model_warnings(model);
 }
 
 const ValueType model_type = {"attrib.model", 'M', 1, check_value};

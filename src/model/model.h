@@ -128,6 +128,9 @@ extern Table *model_table(const Model *model, const char *name, const Column *co
 						  size_t column_count);
 extern Table *model_metrics(const Model *model, const char *name); /* of metrics_new()'s shape */
 
+/* What the kind says of the model, and then the warnings of its fit. */
+extern Text model_summary(const Model *model);
+
 /* These raise a clear error if the model's kind has no such reader. */
 extern Table *model_read(const Model *model, const char *reader, const ReaderArguments *arguments);
 extern Predictor *model_predictor(const Model *model, PredictRequest request);

@@ -8,6 +8,8 @@
 #include "pg/progress.h"
 #include "pg/rows.h"
 
+#include "model/fit_warnings.h"
+
 /* Releasing the fit's arena frees its rows and their files. */
 static Text
 run_fit(FunctionCallInfo fcinfo, const FitKind *kind, bool keeps_model)
@@ -19,7 +21,10 @@ run_fit(FunctionCallInfo fcinfo, const FitKind *kind, bool keeps_model)
 	progress_begin(keeps_model ? kind->model_name : kind->rows_name);
 	PG_TRY();
 	{
-		model = model_encode(kind->fit(fcinfo, source_open(fcinfo->args[0]), keeps_model));
+		const Table *warnings = warnings_keep();
+
+		model = model_encode_with_warnings(
+			kind->fit(fcinfo, source_open(fcinfo->args[0]), keeps_model), warnings);
 	}
 	PG_FINALLY();
 	{

@@ -6,15 +6,17 @@
 
 #include "utils/memutils.h"
 
+#include "model/fit_warnings.h"
+
 /*
  * Turns an error in the group's data into a warning and NULL.  Such errors come
  * only from the core, between scans, so no subtransaction is needed.
  */
-static const Model *
+static Model *
 fit_or_warn(GroupFit fit, CollectState *state)
 {
 	MemoryContext context = CurrentMemoryContext;
-	const Model *volatile model = NULL;
+	Model *volatile model = NULL;
 
 	PG_TRY();
 	{
@@ -46,9 +48,10 @@ return_group_model(FunctionCallInfo fcinfo, GroupFit fit, Arena *scratch, bool m
 		PG_RETURN_NULL();
 
 	Arena *outer = arena_enter(scratch);
-	const Model *model =
+	const Table *warnings = warnings_keep();
+	Model *model =
 		may_fail ? fit_or_warn(fit, state) : fit(state->base.call->setup, &state->collection);
-	Text bytes = model ? model_encode(model) : NO_TEXT;
+	Text bytes = model ? model_encode_with_warnings(model, warnings) : NO_TEXT;
 
 	arena_enter(outer);
 	fcinfo->isnull = !model;

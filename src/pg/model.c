@@ -7,11 +7,7 @@
 #include "pg/rows.h"
 #include "pg/value.h"
 
-Datum
-model_datum(const Model *model)
-{
-	return bytes_datum(model_encode(model));
-}
+#include "model/fit_warnings.h"
 
 Model *
 model_from_datum(Datum datum)
@@ -58,15 +54,16 @@ DEFINE_MODEL_READER(coefficients)
 DEFINE_MODEL_READER(effects)
 DEFINE_MODEL_READER(metrics)
 
+PG_FUNCTION_INFO_V1(attrib_model_warnings);
+Datum
+attrib_model_warnings(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, model_warnings(model_from_datum(PG_GETARG_DATUM(0))));
+}
+
 PG_FUNCTION_INFO_V1(attrib_model_summary);
 Datum
 attrib_model_summary(PG_FUNCTION_ARGS)
 {
-	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	Writer out = writer_create();
-
-	model_kind(model)->summarize(model, &out);
-	while (out.length > 0 && out.bytes[out.length - 1] == '\n')
-		out.length--;
-	return text_datum(writer_text(&out));
+	return text_datum(model_summary(model_from_datum(PG_GETARG_DATUM(0))));
 }

@@ -11,7 +11,6 @@
 
 #define DEFAULT_CONFIDENCE 0.95
 
-extern Datum model_datum(const Model *model);
 extern Model *model_from_datum(Datum datum);
 extern double confidence_argument(FunctionCallInfo fcinfo, int n);
 

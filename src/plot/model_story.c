@@ -140,8 +140,9 @@ mixture_story(Subject *subject)
 				   "click causes."};
 }
 
+/* The model holds the warnings of its fit.  These are what its metrics add to them. */
 static void
-warn_about_fit(Subject *subject)
+warn_about_metrics(Subject *subject)
 {
 	static const struct
 	{
@@ -149,30 +150,10 @@ warn_about_fit(Subject *subject)
 		const char *message;
 	} counts[] = {
 		{"dropped_rows", "rows left out for a NULL"},
-		{"aliased_columns", "columns without an estimate, since others determine them"},
-		{"separated_columns",
-		 "columns with an infinite estimate, since they predict some rows exactly"},
-		{"tied_conversions", "conversions at the same time as another touch"},
 		{"trimmed_rows", "rows trimmed for an extreme chance of treatment"},
 	};
 	const Table *balance = subject_table(subject, "balance");
 
-	if (subject_metric(subject, "converged") == 0)
-		WARN("the sampler did not converge", "Do not rely on any figure of this report.");
-	if (subject_metric(subject, "weak_instrument") == 1)
-		WARN("the instruments are weak", "The effect rests on the assumed shape of the copula.");
-	if (subject_metric(subject, "first_stage_f") < 10)
-		WARN("the instruments are weak", "The elasticity and its band cannot be trusted.");
-	if (subject_metric(subject, "units") > 0 && subject_metric(subject, "units") < 30)
-		WARN("there are fewer than 30 units", "Bands that are clustered on so few are too narrow.");
-	if (subject_metric(subject, "max_segment_rhat") > 1.05)
-		WARN("the segments are not identified",
-			 "Rely only on the figures for the whole population.");
-	if (subject_metric(subject, "peaks") > 1)
-		WARN("two degrees of selection fit the data about as well");
-	if (subject_metric(subject, "sign_changes") > 0)
-		WARN("the effect changes sign with another copula or delta",
-			 "The data do not settle its direction.");
 	if (fmin(subject_metric(subject, "hl_p"), subject_metric(subject, "hl_p_binned")) < 0.01 &&
 		subject_metric(subject, "refitted") != 0)
 		WARN("the predicted rates do not match the observed ones",
@@ -212,7 +193,7 @@ model_story(Subject *subject)
 				  : subject_table(subject, "posterior") ? mixture_story(subject)
 														: regression_story(subject);
 
-	warn_about_fit(subject);
+	warn_about_metrics(subject);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		if (strcmp(tables[i][0], "marginal_returns") != 0 || has_expected_sales)
 			story_add_table(&story, tables[i][1], subject_table(subject, tables[i][0]));

@@ -4,7 +4,7 @@
  */
 #include "plot/story.h"
 
-#include "base/warnings.h"
+#include "model/fit_warnings.h"
 #include "plot/page.h"
 
 void
@@ -14,6 +14,21 @@ story_add_table(Story *story, const char *heading, const Table *table)
 		return;
 	story->headings[story->table_count] = heading;
 	story->tables[story->table_count++] = table;
+}
+
+static void
+write_warnings(Writer *page, const Table *warnings)
+{
+	for (size_t row = 0; row < warnings->row_count; row++)
+	{
+		Text message = text_in(warnings, row, "message");
+		Text detail = text_in(warnings, row, "detail");
+		Text hint = text_in(warnings, row, "hint");
+
+		page_element(page, "p class=\"warning\"",
+					 text_of(formatted("%s. %s %s", text_copy(message).bytes,
+									   text_copy(detail).bytes, text_copy(hint).bytes)));
+	}
 }
 
 static void
@@ -34,15 +49,16 @@ write_pictures(Writer *out, Subject *subject)
 static Text
 write_report(Subject *subject)
 {
-	const Warnings *warnings = warnings_keep();
+	const Table *warnings = warnings_keep();
 	Story story = subject->paths ? paths_story(subject) : model_story(subject);
 	Writer page =
 		page_begin(subject->options.title.bytes ? subject->options.title : text_of(story.title));
 
 	page_element(&page, "p class=\"finding\"", text_of(story.finding));
 	page_element(&page, "p class=\"note\"", text_of(story.caveat));
-	for (size_t i = 0; i < warnings->count; i++)
-		page_element(&page, "p class=\"warning\"", warnings->items[i]);
+	if (subject->model)
+		write_warnings(&page, model_warnings(subject->model));
+	write_warnings(&page, warnings);
 	write_pictures(&page, subject);
 	for (size_t i = 0; i < story.table_count; i++)
 		page_table(&page, story.headings[i], story.tables[i]);

@@ -39,6 +39,7 @@ SELECT is(attrib.plot(logit), attrib.plot(logit, ' Coefficients'), 'a regression
 SELECT fails($$ SELECT attrib.plot(linear, 'roc') FROM fits $$, '22023', '"coefficients", "effects", "residuals"', 'a picture that it lacks');
 SELECT fails($$ SELECT attrib.plot(paths, NULL, '{"terms": "x"}') FROM fits $$, '22023', 'unknown option', 'an option for models');
 SELECT fails($$ SELECT attrib.plot(logit, NULL, '{"terms": "z"}') FROM fits $$, '22023', 'terms are .*"x"', 'a term that it lacks');
+SELECT fails($$ SELECT attrib.plot(paths, 'credit', '{"models": "time_decay"}') FROM fits $$, '0A000', 'time decay', 'a model that it lacks');
 SELECT matches(attrib.report(paths, '{"width": 560}'), 'width="560"', 'a report takes any width') FROM fits;
 SELECT matches(attrib.report(attrib.linear_agg('y ~ x', r)), 'no association is clear', 'noise is not announced as a finding')
 FROM (VALUES (1, 1), (2, 3), (3, 2), (4, 1), (5, 2)) r (x, y);
@@ -47,6 +48,18 @@ SELECT matches(attrib.report(attrib.linear_agg('amount ~ x', r, '{"effects": fal
 FROM rows r;
 SELECT matches(attrib.report(attrib.path_agg('Email > email', 1)), 'class="warning">channels .* differ only in letter case',
                'a report shows its warnings');
+
+CREATE TABLE doubtful AS
+SELECT n, attrib.linear_agg('amount ~ x + twice', r) AS model
+FROM (SELECT n, amount, x, CASE n WHEN 1 THEN 2 * x ELSE rate END AS twice FROM rows, generate_series(1, 2) n) r GROUP BY n;
+SELECT results_eq('SELECT n, message FROM doubtful, attrib.warnings(model::text::attrib.model)',
+                  $$ VALUES (1, 'aliased terms have no estimate: "twice"') $$, 'each group''s model keeps its own warnings');
+SELECT matches(attrib.report(model), 'class="warning">aliased terms', 'and its report shows them') FROM doubtful WHERE n = 1;
+SELECT results_eq(
+    $$ SELECT message FROM attrib.warnings(attrib.tvc_model(
+           $q$ (SELECT r.* FROM rows r, (SELECT attrib.linear_agg('x ~ w + twice', t) AS m FROM (SELECT x, w, 2 * w AS twice FROM rows) t) i
+                WHERE m IS NOT NULL) $q$, 'amount ~ x', 'rate', 'w', knots => 4)) $$,
+    $$ VALUES ('bands are clustered on only 3 units') $$, 'a fit keeps its warnings, and not those of a fit in its source');
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -160,7 +160,7 @@ SELECT attrib.treatment_model('opposed', 'incentive ~ volume + wifi + version', 
 SELECT ok(abs(mean + 0.8) < 0.1, 'a delta does not hide the peak at which the instrument is valid')
 FROM ridges, attrib.posterior(model) WHERE term = 'tau';
 
-SELECT matches(attrib.report(model), 'changes sign with another copula', 'a report says that rivals disagree')
+SELECT matches(attrib.report(model), 'class="warning">the effect on .* changes sign with the', 'a report says that rivals disagree')
 FROM attrib.treatment_model('(SELECT * FROM offers(4000, -3, 5))', 'incentive ~ log1p(volume) + wifi',
                             'click ~ volume + wifi', options => '{"allow_weak_instrument": true}') model;
 
