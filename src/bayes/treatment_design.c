@@ -60,7 +60,7 @@ is_same_term(const Design *a, const DesignTerm *s, const Design *b, const Design
 
 	for (size_t i = 0; is_same && i < s->term.count; i++)
 		is_same =
-			s->first_levels[i] == t->first_levels[i] &&
+			s->first_levels[i] == t->first_levels[i] && s->shifts[i] == t->shifts[i] &&
 			a->variables[s->term.variables[i]].offset == b->variables[t->term.variables[i]].offset;
 	return is_same;
 }

@@ -3,6 +3,7 @@
  *		A treatment model's parameters as people read them: named, and in the columns' own units.
  */
 #include "bayes/treatment_design.h"
+#include "design/centring.h"
 
 typedef struct Report
 {

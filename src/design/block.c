@@ -20,7 +20,7 @@ plan_copy(const Design *design, const DesignTerm *term, size_t lane, QuadCopy *c
 {
 	bool is_first = (copy->mask[0] | copy->mask[1] | copy->mask[2]) == 0;
 
-	copy->centres[lane] = term->term.count == 0 ? -1 : term->centre;
+	copy->centres[lane] = term->term.count == 0 ? -1 : term->centre + term->shifts[0];
 	copy->is_possible = lane == 0 || copy->is_possible;
 	if (term->term.count > 0)
 	{
@@ -60,23 +60,28 @@ block_create(const Design *design, size_t capacity)
 	return block;
 }
 
-/* Stores the product of a term's numbers, less its centre, in every `step`-th place. */
+/* Stores the centred product of a term's numbers in every `step`-th place. */
 static ALWAYS_INLINE void
 load_numbers(const Block *block, const DesignTerm *term, double *restrict out, size_t step)
 {
 	const Design *design = block->design;
 	size_t row_size = design->row_size;
 	size_t offsets[MOST_TERM_VARIABLES];
+	double shifts[MOST_TERM_VARIABLES];
 	size_t count = 0;
 	double centre = term->centre;
 
 	for (size_t j = 0; j < term->term.count; j++)
 		if (!is_factor(design->variables[term->term.variables[j]].variable))
+		{
+			shifts[count] = term->shifts[j];
 			offsets[count++] = design->variables[term->term.variables[j]].offset;
+		}
 	if (count == 1)
 	{
 		const char *at = block->rows + offsets[0];
 
+		centre += shifts[0];
 		for (size_t i = 0; i < block->count; i++)
 			out[i * step] = *(const PackedNumber *) (at + i * row_size) - centre;
 		return;
@@ -86,7 +91,8 @@ load_numbers(const Block *block, const DesignTerm *term, double *restrict out, s
 		double product = 1;
 
 		for (size_t j = 0; j < count; j++)
-			product *= *(const PackedNumber *) (block->rows + i * row_size + offsets[j]);
+			product *=
+				*(const PackedNumber *) (block->rows + i * row_size + offsets[j]) - shifts[j];
 		out[i * step] = product - centre;
 	}
 }

@@ -7,6 +7,8 @@
  */
 #include "design/coder.h"
 
+#include "design/centring.h"
+
 struct Coder
 {
 	Block *block;
@@ -40,30 +42,34 @@ put_variables(Model *section, const Design *design)
 	model_put_texts(section, "levels", (const Text *) levels.bytes, levels.length / sizeof(Text));
 }
 
-/* Each term is the number of its variables, and then those. */
+/* Each term is the number of its variables, and then those.  Beside these lie its centre and
+ * shifts. */
 void
 model_put_design(Model *model, const char *name, const Design *design)
 {
 	Model *section = model_section(model, name);
 	int64_t *terms = NEW_ARRAY(int64_t, design->term_count * (1 + MOST_TERM_VARIABLES));
 	int64_t *offsets = NEW_ARRAY(int64_t, design->offset_count);
-	double *centres = NEW_ARRAY(double, design->term_count);
+	double *centres = NEW_ARRAY(double, design->term_count *(1 + MOST_TERM_VARIABLES));
 	size_t length = 0;
 
 	for (size_t i = 0; i < design->term_count; i++)
 	{
-		Term term = design->terms[i].term;
+		const DesignTerm *term = &design->terms[i];
 
-		terms[length++] = term.count;
-		for (size_t j = 0; j < term.count; j++)
-			terms[length++] = term.variables[j];
-		centres[i] = design->terms[i].centre;
+		centres[length] = term->centre;
+		terms[length++] = term->term.count;
+		for (size_t j = 0; j < term->term.count; j++)
+		{
+			centres[length] = term->shifts[j];
+			terms[length++] = term->term.variables[j];
+		}
 	}
 	for (size_t i = 0; i < design->offset_count; i++)
 		offsets[i] = (int64_t) design->offsets[i];
 	put_variables(section, design);
 	model_put_integers(section, "terms", terms, length);
-	model_put_numbers(section, "centres", centres, design->term_count);
+	model_put_numbers(section, "centres", centres, length);
 	model_put_integers(section, "offsets", offsets, design->offset_count);
 }
 
@@ -101,27 +107,33 @@ get_variables(const Model *section, Design *design)
 }
 
 static void
-get_terms(const Model *section, Design *design, size_t count)
+get_terms(const Model *section, Design *design)
 {
-	IntegerList terms = model_integers(section, "terms", ANY_COUNT, 0, MOST_COLUMNS);
-	size_t at = 0;
+	IntegerList items = model_integers(section, "terms", ANY_COUNT, 0, MOST_COLUMNS);
+	const double *centres = model_numbers(section, "centres", items.count).items;
+	size_t capacity = 0;
 
-	design->terms = NEW_ZEROS(DesignTerm, count);
-	design->term_count = count;
-	for (size_t i = 0; i < count; i++)
+	design->terms = NEW_ARRAY(DesignTerm, 0);
+	model_require(items.count > 0, "terms");
+	for (size_t at = 0; at < items.count;)
 	{
-		Term *term = &design->terms[i].term;
+		DesignTerm term = {.centre = centres[at]};
+		size_t count = (size_t) items.items[at++];
 
-		model_require(at < terms.count && terms.items[at] <= MOST_TERM_VARIABLES &&
-						  (size_t) terms.items[at] < terms.count - at,
+		model_require(count <= MOST_TERM_VARIABLES && count <= items.count - at &&
+						  design->term_count < MOST_COLUMNS,
 					  "terms");
-		for (int64_t left = terms.items[at++]; left > 0; left--, at++)
+		for (; count > 0; count--, at++)
 		{
-			size_t variable = (size_t) terms.items[at];
+			size_t variable = (size_t) items.items[at];
 
-			model_require(variable < design->variable_count && !term_has(*term, variable), "terms");
-			term->variables[term->count++] = (uint16_t) variable;
+			model_require(variable < design->variable_count && !term_has(term.term, variable),
+						  "terms");
+			term.shifts[term.term.count] = centres[at];
+			term.term.variables[term.term.count++] = (uint16_t) variable;
 		}
+		RESERVE(design->terms, capacity, design->term_count + 1);
+		design->terms[design->term_count++] = term;
 	}
 }
 
@@ -129,21 +141,13 @@ Design *
 model_design(const Model *model, const char *name)
 {
 	const Model *section = model_section(model, name);
-	NumberList centres = model_numbers(section, "centres", ANY_COUNT);
 	Design *design = NEW(Design);
 
-	model_require(centres.count > 0 && centres.count <= MOST_COLUMNS, "centres");
 	get_variables(section, design);
-	get_terms(section, design, centres.count);
+	get_terms(section, design);
 	design_assign_columns(design);
-	for (size_t i = 0; i < centres.count; i++)
-	{
-		DesignTerm *term = &design->terms[i];
-
-		term->centre = centres.items[i];
-		model_require(isfinite(term->centre) && (term->centre == 0 || term->anchor != NO_ANCHOR),
-					  "centres");
-	}
+	for (size_t i = 0; i < design->term_count; i++)
+		model_require(term_find_anchors(design, &design->terms[i]), "centres");
 
 	IntegerList offsets =
 		model_integers(section, "offsets", ANY_COUNT, 0, (int64_t) design->variable_count - 1);
@@ -248,7 +252,7 @@ term_times(const Coder *coder, const DesignTerm *term, const double *b)
 
 		if (!coder->dictionaries[variable])
 		{
-			product *= coder->row[variable].number;
+			product *= coder->row[variable].number - term->shifts[i];
 			continue;
 		}
 		is_used &= level_at(coder, variable) >= skipped;

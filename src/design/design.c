@@ -4,6 +4,8 @@
  */
 #include "design/design.h"
 
+#include "design/centring.h"
+
 #define FEWEST_DIAGONAL_COLUMNS 48
 
 static size_t
@@ -24,14 +26,13 @@ adopt_variable(Design *design, const Frame *frame, Variable variable)
 	return design->variable_count++;
 }
 
-/* The term without its numbers, or without the variable at one position. */
 static Term
-term_without(const Design *design, Term term, bool numbers, size_t position)
+term_without(Term term, size_t position)
 {
 	Term rest = {0};
 
 	for (size_t i = 0; i < term.count; i++)
-		if (numbers ? is_factor(design->variables[term.variables[i]].variable) : i != position)
+		if (i != position)
 			rest.variables[rest.count++] = term.variables[i];
 	return rest;
 }
@@ -82,32 +83,12 @@ code_term(const Design *design, DesignTerm *term)
 			continue;
 		}
 		term->is_sparse = true;
-		term->first_levels[i] =
-			variable->levels.count > 1 &&
-			is_spanned_before(design, term, term_without(design, term->term, false, i));
+		term->first_levels[i] = variable->levels.count > 1 &&
+								is_spanned_before(design, term, term_without(term->term, i));
 		term->width *= variable->levels.count - term->first_levels[i];
 		if (term->width > MOST_COLUMNS)
 			reject_many_levels(term->name);
 	}
-}
-
-/* An earlier term that has just this one's factors, coded alike. */
-static size_t
-find_anchor(const Design *design, const DesignTerm *term)
-{
-	Term factors = term_without(design, term->term, true, 0);
-
-	for (const DesignTerm *earlier = design->terms; earlier < term; earlier++)
-	{
-		bool matches = memcmp(&earlier->term, &factors, sizeof factors) == 0;
-
-		for (size_t i = 0, j = 0; matches && i < term->term.count; i++)
-			if (term_has(factors, term->term.variables[i]))
-				matches = term->first_levels[i] == earlier->first_levels[j++];
-		if (matches)
-			return earlier->first;
-	}
-	return NO_ANCHOR;
 }
 
 static const DesignTerm *
@@ -129,7 +110,6 @@ design_assign_columns(Design *design)
 		DesignTerm *term = &design->terms[i];
 
 		code_term(design, term);
-		term->anchor = term->has_numbers ? find_anchor(design, term) : NO_ANCHOR;
 		design->column_count += term->width;
 		design->sparse_count += term->is_sparse;
 		if (design->column_count > MOST_COLUMNS)
@@ -138,23 +118,6 @@ design_assign_columns(Design *design)
 	}
 	design->dense_count = design->term_count - design->sparse_count;
 	design->has_intercept = design->terms[0].term.count == 0;
-}
-
-/* Each number counts with its value nearest to zero.  A mean would follow one huge outlier. */
-static double
-centre_of(const Design *design, const Frame *frame, Term term)
-{
-	double centre = 1;
-
-	for (size_t i = 0; i < term.count; i++)
-	{
-		Variable variable = design->variables[term.variables[i]].variable;
-
-		if (!is_factor(variable))
-			centre *= fmin(fmax(0, frame->numbers[variable.slot].low),
-						   frame->numbers[variable.slot].high);
-	}
-	return centre;
 }
 
 Design *
@@ -183,9 +146,7 @@ design_create(const Frame *frame, const FormulaPart *part, Centring centring)
 		design->offsets[i] =
 			adopt_variable(design, frame, part->variables[part->offsets.items[i].variables[0]]);
 	design_assign_columns(design);
-	for (DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
-		if (centring == CENTRED && term->anchor != NO_ANCHOR)
-			term->centre = centre_of(design, frame, term->term);
+	design_centre(design, frame, centring);
 	return design;
 }
 
@@ -243,23 +204,4 @@ design_describe(const Design *design, size_t column)
 		return quoted(term->name);
 	return formatted("%s level %s", quoted(term->name),
 					 quoted(design_level_name(design, term, column)));
-}
-
-void
-design_uncentre(const Design *design, double *coefficients)
-{
-	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
-		if (term->centre != 0)
-			add_scaled(coefficients + term->anchor, -term->centre, coefficients + term->first,
-					   term->width);
-}
-
-void
-design_uncentring_row(const Design *design, size_t column, double *weights)
-{
-	set_zero(weights, design->column_count);
-	weights[column] = 1;
-	for (const DesignTerm *term = design->terms; term < design->terms + design->term_count; term++)
-		if (term->centre != 0 && column - term->anchor < term->width)
-			weights[term->first + column - term->anchor] = -term->centre;
 }

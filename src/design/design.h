@@ -6,10 +6,6 @@
  * it has a column for each combination of levels, and a row is non-zero in at
  * most one of them.  A factor leaves out its reference level where the term
  * without that factor is in the model, as in R.
- *
- * A centred design subtracts a constant from each product of numbers, where an
- * earlier term (its anchor, usually the intercept) makes up for that.  It spans
- * the same space, and keeps its accuracy when x is near 1.7e12.
  */
 #ifndef ATTRIB_DESIGN_DESIGN_H
 #define ATTRIB_DESIGN_DESIGN_H
@@ -17,7 +13,12 @@
 #include "design/frame.h"
 #include "numeric/symmetric.h"
 
-#define NO_ANCHOR SIZE_MAX
+/* A centred term holds `factor` times the columns of an earlier one, as that is written. */
+typedef struct TermAnchor
+{
+	size_t first;
+	double factor;
+} TermAnchor;
 
 typedef struct DesignVariable
 {
@@ -35,8 +36,12 @@ typedef struct DesignTerm
 	bool is_sparse;
 	bool has_numbers;
 	uint8_t first_levels[MOST_TERM_VARIABLES]; /* 1 where the reference is left out */
-	size_t anchor;                             /* its first column, or NO_ANCHOR */
+
+	/* Its value is the product of its numbers, each less its shift, and that less the centre. */
+	double shifts[MOST_TERM_VARIABLES];
 	double centre;
+	TermAnchor *anchors;
+	size_t anchor_count;
 } DesignTerm;
 
 typedef struct Design
@@ -54,9 +59,11 @@ typedef struct Design
 	bool has_intercept; /* as column 0 */
 } Design;
 
+/* See centring.h. */
 typedef enum Centring
 {
 	UNCENTRED,
+	CENTRED_ON_INTERCEPT, /* no other coefficient changes, as a penalty needs */
 	CENTRED
 } Centring;
 
@@ -75,11 +82,5 @@ extern Text design_level_name(const Design *design, const DesignTerm *term, size
 
 /* For messages: "x", or "g" level "b". */
 extern const char *design_describe(const Design *design, size_t column);
-
-/* Turns coefficients of the centred columns into those of the columns as written. */
-extern void design_uncentre(const Design *design, double *coefficients);
-
-/* Fills `weights` so that weights . (centred coefficients) is the written `column`'s. */
-extern void design_uncentring_row(const Design *design, size_t column, double *weights);
 
 #endif

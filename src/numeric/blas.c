@@ -16,6 +16,9 @@ extern void dgemm_(const char *transpose_a, const char *transpose_b, const int *
 				   const int *k, const double *alpha, const double *a, const int *a_stride,
 				   const double *b, const int *b_stride, const double *beta, double *c,
 				   const int *c_stride);
+extern void dtrsm_(const char *side, const char *triangle, const char *transpose, const char *unit,
+				   const int *m, const int *n, const double *alpha, const double *a,
+				   const int *a_stride, double *b, const int *b_stride);
 extern void xerbla_(const char *routine, const int *argument, int routine_length);
 
 /* OpenBLAS's own handler prints a line and returns, with the output untouched. */
@@ -86,4 +89,19 @@ void
 matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
 {
 	multiply(alpha, a, true, b, false, beta, c);
+}
+
+/* Fortran sees L as an upper triangle, and the rows as columns. */
+void
+matrix_solve_lower(Matrix lower, bool is_transposed, Matrix x)
+{
+	int sizes[] = {(int) x.columns, (int) x.rows, (int) lower.stride, (int) x.stride};
+	double one = 1;
+
+	if (x.rows == 0 || x.columns == 0)
+		return;
+	blas_prepare();
+	dtrsm_("L", "U", is_transposed ? "N" : "T", "N", &sizes[0], &sizes[1], &one, lower.values,
+		   &sizes[2], x.values, &sizes[3]);
+	host_check_interrupts();
 }

@@ -44,4 +44,7 @@ extern void matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matri
 extern void matrix_multiply_transposed(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 extern void matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
+/* Turns each row x into L^-1 x, or L'^-1 x, in one piece. */
+extern void matrix_solve_lower(Matrix lower, bool is_transposed, Matrix x);
+
 #endif

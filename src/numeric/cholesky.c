@@ -14,48 +14,12 @@
 
 #define PANEL 96
 
-struct Cholesky
-{
-	Shape shape;
-	Matrix lower;    /* L */
-	Matrix scaled;   /* B D^-1/2 */
-	double *roots;   /* D^-1/2 */
-	double *scratch; /* of the matrix's size */
-};
+/* A product of two sparse entries costs as much as this many in OpenBLAS. */
+#define SPARSE_COST 40
 
-VECTORIZED void
-solve_lower(Matrix lower, double *x)
-{
-	size_t first = 0;
-
-	while (first < lower.rows && x[first] == 0)
-		first++;
-	for (size_t i = first; i < lower.rows; i++)
-	{
-		const double *row = matrix_row(lower, i);
-
-		x[i] = (x[i] - dot(row + first, x + first, i - first)) / row[i];
-	}
-}
-
-VECTORIZED void
-solve_lower_transposed(Matrix lower, double *x)
-{
-	for (size_t i = lower.rows; i-- > 0;)
-	{
-		const double *row = matrix_row(lower, i);
-
-		x[i] /= row[i];
-		add_scaled(x, -x[i], row, i);
-	}
-}
-
-/*
- * Factors a leading square, and solves for the rows below it.  A pivot that is
- * too small fails, or with `least` gets its column left out.
- */
+/* A pivot that is too small fails, or with `least` gets its column left out. */
 VECTORIZED static bool
-factor_panel(Matrix a, const double *least)
+factor_square(Matrix a, const double *least)
 {
 	for (size_t j = 0; j < a.columns; j++)
 	{
@@ -89,12 +53,14 @@ factor_by_panels(Matrix a, const double *least)
 	{
 		size_t width = LESSER(PANEL, a.rows - first);
 		Matrix panel = matrix_block(a, first, first, a.rows - first, width);
+		Matrix square = matrix_block(panel, 0, 0, width, width);
 
 		if (first > 0)
 			matrix_multiply_transposed(-1, matrix_block(a, first, 0, panel.rows, first),
 									   matrix_block(a, first, 0, width, first), 1, panel);
-		if (!factor_panel(panel, least ? least + first : NULL))
+		if (!factor_square(square, least ? least + first : NULL))
 			return false;
+		matrix_solve_lower(square, false, matrix_block(panel, width, 0, panel.rows - width, width));
 	}
 	return true;
 }
@@ -110,7 +76,7 @@ cholesky_create(Shape shape)
 {
 	Cholesky *factor = NEW(Cholesky);
 	size_t whole = whole_row_count(shape);
-	double *values = NEW_ARRAY(double, shape_length(shape) + shape.size);
+	double *values = NEW_ZEROS(double, shape_length(shape) + shape.size);
 
 	factor->shape = shape;
 	factor->lower = matrix_of(values, whole, whole);
@@ -127,12 +93,71 @@ cholesky_free(Cholesky *factor)
 	host_free(factor);
 }
 
+typedef struct SparseEntry
+{
+	size_t row;
+	double value;
+} SparseEntry;
+
+/* Two large factors meet in few of their cells.  Each column lists its entries as the rows pass. */
+static void
+subtract_sparse_products(const Cholesky *factor, const double *counts)
+{
+	Matrix scaled = factor->scaled;
+	SparseEntry *entries = NEW_ARRAY(SparseEntry, (size_t) sum_of(counts, scaled.columns));
+	size_t *firsts = NEW_ARRAY(size_t, 2 * scaled.columns), *ends = firsts + scaled.columns;
+
+	for (size_t j = 0, used = 0; j < scaled.columns; used += (size_t) counts[j++])
+		firsts[j] = ends[j] = used;
+	for (size_t r = 0; r < scaled.rows; r++)
+	{
+		const double *row = matrix_row(scaled, r);
+		double *to = matrix_row(factor->lower, r);
+
+		for (size_t j = 0; j < scaled.columns; j++)
+		{
+			double value = row[j];
+
+			if (value == 0)
+				continue;
+			entries[ends[j]++] = (SparseEntry){r, value};
+			for (size_t i = firsts[j], end = ends[j]; i < end; i++)
+				to[entries[i].row] -= value * entries[i].value;
+		}
+		host_check_interrupts();
+	}
+	host_free(entries);
+	host_free(firsts);
+}
+
+/* `counts` has the number of entries that are not zero in each column of B. */
+static void
+subtract_products(const Cholesky *factor, const double *counts)
+{
+	size_t whole = factor->scaled.rows, columns = factor->scaled.columns;
+
+	if (SPARSE_COST * dot(counts, counts, columns) < (double) (whole * whole * columns))
+	{
+		subtract_sparse_products(factor, counts);
+		return;
+	}
+	for (size_t r = 0; r < whole; r += 2 * PANEL)
+	{
+		size_t rows = LESSER(2 * PANEL, whole - r);
+
+		matrix_multiply_transposed(-1, matrix_block(factor->scaled, r, 0, rows, columns),
+								   matrix_block(factor->scaled, 0, 0, r + rows, columns), 1,
+								   matrix_block(factor->lower, r, 0, rows, r + rows));
+	}
+}
+
 /* Leaves the lower triangle of R - Y B' in place of L. */
-static bool
+VECTORIZED static bool
 eliminate_diagonal(Cholesky *factor, Symmetric a, const bool *left_out)
 {
 	Shape shape = a.shape;
 	size_t first = shape.diagonal_first;
+	double *counts = factor->scratch;
 
 	for (size_t j = 0; j < shape.diagonal_count; j++)
 	{
@@ -142,27 +167,25 @@ eliminate_diagonal(Cholesky *factor, Symmetric a, const bool *left_out)
 			return false;
 		factor->roots[j] = is_out ? 0 : 1 / sqrt(a.diagonal[j]);
 	}
+	set_zero(counts, shape.diagonal_count);
 	for (size_t r = 0; r < factor->lower.rows; r++)
 	{
 		const double *from = a.rows + r * shape.size;
-		double *to = matrix_row(factor->lower, r);
+		double *to = matrix_row(factor->lower, r), *scaled = matrix_row(factor->scaled, r);
+		double is_kept = !(left_out && left_out[whole_row_index(shape, r)]);
 
-		for (size_t c = 0; c < factor->lower.rows; c++)
+		for (size_t c = 0; c <= r; c++)
 			to[c] = from[whole_row_index(shape, c)];
+		to[r] = is_kept ? to[r] : INFINITY;
+#pragma omp simd
 		for (size_t j = 0; j < shape.diagonal_count; j++)
-			matrix_row(factor->scaled, r)[j] = from[first + j] * factor->roots[j];
-		if (left_out && left_out[whole_row_index(shape, r)])
-			to[r] = INFINITY;
+		{
+			scaled[j] = is_kept * from[first + j] * factor->roots[j];
+			counts[j] += scaled[j] != 0 ? 1 : 0;
+		}
 	}
-	for (size_t r = 0; shape.diagonal_count > 0 && r < factor->lower.rows; r += 4 * PANEL)
-	{
-		size_t rows = LESSER(4 * PANEL, factor->lower.rows - r);
-
-		matrix_multiply_transposed(
-			-1, matrix_block(factor->scaled, r, 0, rows, shape.diagonal_count),
-			matrix_block(factor->scaled, 0, 0, r + rows, shape.diagonal_count), 1,
-			matrix_block(factor->lower, r, 0, rows, r + rows));
-	}
+	if (shape.diagonal_count > 0)
+		subtract_products(factor, counts);
 	return true;
 }
 
@@ -170,74 +193,6 @@ bool
 cholesky_factor(Cholesky *factor, Symmetric a, const bool *left_out)
 {
 	return eliminate_diagonal(factor, a, left_out) && cholesky_in_place(factor->lower);
-}
-
-/* Fills the scratch with L^-1 (x_R - Y x_D), and after that D^-1/2 x_D. */
-VECTORIZED static double *
-solve_first_half(const Cholesky *factor, const double *x)
-{
-	Shape shape = factor->shape;
-	size_t whole = factor->lower.rows;
-	double *half = factor->scratch;
-	size_t first = shape.diagonal_count;
-	size_t end = 0;
-
-	/* Many callers pass one level of the block, or none. */
-	for (size_t j = 0; j < shape.diagonal_count; j++)
-		if ((half[whole + j] = x[shape.diagonal_first + j] * factor->roots[j]) != 0)
-		{
-			first = LESSER(first, j);
-			end = j + 1;
-		}
-	for (size_t r = 0; r < whole; r++)
-	{
-		half[r] = x[whole_row_index(shape, r)];
-		if (end > 0)
-			half[r] -=
-				dot(matrix_row(factor->scaled, r) + first, half + whole + first, end - first);
-	}
-	solve_lower(factor->lower, half);
-	return half;
-}
-
-void
-cholesky_solve(const Cholesky *factor, double *x)
-{
-	Shape shape = factor->shape;
-	size_t whole = factor->lower.rows;
-	double *half = solve_first_half(factor, x);
-
-	solve_lower_transposed(factor->lower, half);
-	for (size_t r = 0; r < whole; r++)
-	{
-		x[whole_row_index(shape, r)] = half[r];
-		add_scaled(half + whole, -half[r], matrix_row(factor->scaled, r), shape.diagonal_count);
-	}
-	for (size_t j = 0; j < shape.diagonal_count; j++)
-		x[shape.diagonal_first + j] = half[whole + j] * factor->roots[j];
-}
-
-double
-cholesky_variance(const Cholesky *factor, const double *x)
-{
-	const double *half = solve_first_half(factor, x);
-
-	return dot(half, half, factor->shape.size);
-}
-
-Matrix
-cholesky_inverse(const Cholesky *factor)
-{
-	size_t size = factor->shape.size;
-	Matrix inverse = matrix_of(NEW_ZEROS(double, size *size), size, size);
-
-	for (size_t i = 0; i < size; i++)
-	{
-		matrix_row(inverse, i)[i] = 1;
-		cholesky_solve(factor, matrix_row(inverse, i));
-		host_check_interrupts();
-	}
-	return inverse;
 }
 
 double

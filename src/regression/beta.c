@@ -186,7 +186,7 @@ report_end(Report *report, PartName name, Likelihood *likelihood)
 
 	part.offsets.count = 0;
 
-	Regression *regression = report_regression(report, &logit_family, &part);
+	Regression *regression = report_regression(report, &logit_family, &part, CENTRED);
 
 	regression->adjust = name == PART_ZERO ? mark_zeros : mark_ones;
 	regression->outcome = outcome_where(report, "", name == PART_ZERO ? " = 0" : " = 1");
@@ -231,7 +231,7 @@ report_beta(Report *report)
 {
 	const FormulaPart *parts = report->study->formula->parts;
 	Boundary boundary = report->study->options.boundary;
-	Regression *regression = report_regression(report, &beta_family, &parts[0]);
+	Regression *regression = report_regression(report, &beta_family, &parts[0], CENTRED);
 
 	regression->designs[1] = design_create(report->frame, &parts[1], CENTRED);
 

@@ -102,7 +102,12 @@ list_sums(void *context, Shards *shards)
 static void
 report_le_cessie(Table *metrics, const BinaryScan *scan)
 {
-	double variance = scan->variance - cholesky_variance(scan->fit->factor, scan->projection);
+	double explained;
+
+	cholesky_variances(scan->fit->factor,
+					   matrix_of(scan->projection, 1, scan->fit->pass->shape.size), &explained);
+
+	double variance = scan->variance - explained;
 	bool is_defined = variance > LEAST_VARIANCE_SHARE * scan->variance &&
 					  variance > LEAST_VARIANCE_SHARE * LEAST_VARIANCE_SHARE * scan->expected;
 	double sd = is_defined ? sqrt(variance) : NAN;
@@ -164,5 +169,5 @@ report_binary(Report *report, const FormulaPart *part)
 {
 	const Family *family = report->study->method == METHOD_PROBIT ? &probit_family : &logit_family;
 
-	report_binary_fit(report, regression_fit(report_regression(report, family, part)));
+	report_binary_fit(report, regression_fit(report_regression(report, family, part, CENTRED)));
 }

@@ -1,6 +1,6 @@
 /*
  * covariance.c
- *		Sandwich estimates I^-1 M I^-1, and variance inflation.
+ *		Standard errors, from the information I or from a sandwich I^-1 M I^-1.
  *
  * M adds up the squares of the scores: of rows (White, 1980), or of clusters
  * (Liang and Zeger, 1986).  The corrections for small samples are Stata's.
@@ -9,6 +9,9 @@
 
 /* About the bytes of an entry in a dictionary. */
 #define KEY_COST 80
+
+/* A product outside OpenBLAS costs as much as this many within. */
+#define SPARSE_COST 16
 
 typedef struct RowScan
 {
@@ -225,11 +228,7 @@ make_sandwich(const Cholesky *factor, Matrix m)
 			}
 			host_check_interrupts();
 		}
-		for (size_t i = 0; i < m.rows; i++)
-		{
-			cholesky_solve(factor, matrix_row(m, i));
-			host_check_interrupts();
-		}
+		cholesky_solve_rows(factor, m);
 	}
 }
 
@@ -265,82 +264,59 @@ covariance_of(const Fit *fit, ErrorKind kind)
 	return covariance;
 }
 
-double
-standard_error(const Covariance *covariance, const double *gradient)
+/* g' V g for each row g. */
+VECTORIZED static void
+sandwich_variances(Matrix v, Matrix gradients, double *variances)
 {
-	if (!covariance->fit->factor)
-		return NAN;
+	size_t length = gradients.rows * gradients.columns, used = 0;
+	Matrix products = matrix_of(NEW_ZEROS(double, length), gradients.rows, gradients.columns);
 
-	Matrix v = covariance->sandwich;
-	double variance = v.values ? 0 : cholesky_variance(covariance->fit->factor, gradient);
+	for (size_t i = 0; i < length; i++)
+		used += gradients.values[i] != 0;
 
-	for (size_t i = 0; i < v.rows; i++)
-		if (gradient[i] != 0)
-			variance += gradient[i] * dot(matrix_row(v, i), gradient, v.rows);
-	host_check_interrupts();
-	return sqrt(covariance->scale) * sqrt(variance < 0 ? 0 : variance);
-}
+	bool is_dense = gradients.rows == CHOLESKY_BATCH && used > length / SPARSE_COST;
 
-/* The log determinant of the information, over the kept columns within or without a term. */
-static double
-log_determinant(const Fit *fit, Cholesky *factor, const DesignTerm *term, bool within)
-{
-	size_t size = fit->pass->shape.size;
-	bool *left_out = NEW_ARRAY(bool, size);
-	bool has_intercept = fit->regression->designs[0]->has_intercept;
-
-	for (size_t j = 0; j < size; j++)
-		left_out[j] = fit->left_out[j] ||
-					  ((j - term->first < term->width) != within && !(j == 0 && has_intercept));
-	return cholesky_factor(factor, fit->information, left_out) ? cholesky_log_determinant(factor)
-															   : NAN;
-}
-
-/*
- * With the intercept swept out of the information I, the factor of term T is
- * det(I_TT) det((I^-1)_TT), and the latter is det(I without T) / det(I).
- */
-static double
-inflation_of(const Fit *fit, const DesignTerm *term, Cholesky **spare)
-{
-	Symmetric information = fit->information;
-	bool has_intercept = fit->regression->designs[0]->has_intercept && !fit->left_out[0];
-	double corner = has_intercept ? symmetric_get(information, 0, 0) : 1;
-
-	if (term->width == 1)
+	if (is_dense)
+		matrix_multiply(1, gradients, v, 0, products);
+	for (size_t i = 0; i < gradients.rows; i++)
 	{
-		double *unit = NEW_ZEROS(double, information.shape.size);
-		double shared = has_intercept ? symmetric_get(information, 0, term->first) : 0;
+		const double *gradient = matrix_row(gradients, i);
 
-		unit[term->first] = 1;
-
-		double variance = cholesky_variance(fit->factor, unit);
-
-		host_free(unit);
-		return variance *
-			   (symmetric_get(information, term->first, term->first) - shared * (shared / corner));
-	}
-	if (!*spare)
-		*spare = cholesky_create(information.shape);
-	return exp(log_determinant(fit, *spare, term, true) - log(corner) +
-			   log_determinant(fit, *spare, term, false) - cholesky_log_determinant(fit->factor));
-}
-
-void
-variance_inflation(const Fit *fit, double *factors, double *adjusted)
-{
-	const Design *design = fit->regression->designs[0];
-	Cholesky *spare = NULL;
-
-	for (size_t t = 0; t < design->term_count; t++)
-	{
-		const DesignTerm *term = &design->terms[t];
-		double width = 0;
-
-		for (size_t j = term->first; j < term->first + term->width; j++)
-			width += !fit->left_out[j];
-		factors[t] = term->term.count > 0 && width > 0 ? inflation_of(fit, term, &spare) : NAN;
-		adjusted[t] = width > 1 ? pow(factors[t], 0.5 / width) : sqrt(factors[t]);
+		for (size_t j = 0; !is_dense && j < v.rows; j++)
+			if (gradient[j] != 0)
+				add_scaled(matrix_row(products, i), gradient[j], matrix_row(v, j), v.rows);
+		variances[i] = dot(matrix_row(products, i), gradient, v.rows);
 		host_check_interrupts();
 	}
+	host_free(products.values);
+}
+
+double *
+standard_errors(const Covariance *covariance, size_t count, GradientFinder find, void *context)
+{
+	const Cholesky *factor = covariance->fit->factor;
+	size_t size = covariance->fit->pass->shape.size;
+	double *errors = NEW_ARRAY(double, count);
+	double *values = NEW_ARRAY(double, LESSER(count, CHOLESKY_BATCH) * size);
+
+	for (size_t first = 0; first < count; first += CHOLESKY_BATCH)
+	{
+		Matrix gradients = matrix_of(values, LESSER(count - first, CHOLESKY_BATCH), size);
+		double *batch = errors + first;
+		bool is_known[CHOLESKY_BATCH];
+
+		set_zero(values, gradients.rows * size);
+		for (size_t i = 0; i < gradients.rows; i++)
+			is_known[i] = find(context, first + i, matrix_row(gradients, i)) && factor;
+		if (covariance->sandwich.values)
+			sandwich_variances(covariance->sandwich, gradients, batch);
+		else if (factor)
+			cholesky_variances(factor, gradients, batch);
+		for (size_t i = 0; i < gradients.rows; i++)
+			batch[i] =
+				is_known[i] ? sqrt(covariance->scale) * sqrt(batch[i] < 0 ? 0 : batch[i]) : NAN;
+		host_check_interrupts();
+	}
+	host_free(values);
+	return errors;
 }

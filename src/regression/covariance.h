@@ -25,12 +25,17 @@ typedef struct Covariance
 
 extern Covariance covariance_of(const Fit *fit, ErrorKind kind);
 
-/* The standard error of gradient . (centred coefficients); NAN if the fit has no factor. */
-extern double standard_error(const Covariance *covariance, const double *gradient);
+/* Fills the gradient, which starts at zero, of an estimate by the centred coefficients. */
+typedef bool (*GradientFinder)(void *context, size_t index, double *gradient);
+
+/* Of `count` estimates.  An error is NAN if `find` returns false, or the fit has no factor. */
+extern double *standard_errors(const Covariance *covariance, size_t count, GradientFinder find,
+							   void *context);
 
 /*
  * For each term of the first design, the generalised variance inflation factor of
  * Fox and Monette (1992), and its root of degree twice the term's columns.
+ * It leaves alone the entries of terms that have none.
  */
 extern void variance_inflation(const Fit *fit, double *factors, double *adjusted);
 

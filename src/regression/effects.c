@@ -48,6 +48,21 @@ struct Effects
 	char *moved_rows;
 };
 
+typedef struct Entry
+{
+	size_t variable;
+	size_t level; /* 0 for a number */
+	double sum;   /* or NAN */
+} Entry;
+
+/* The effects in the order of their rows. */
+typedef struct Listing
+{
+	const Effects *effects;
+	Entry *entries;
+	size_t count;
+} Listing;
+
 /* The terms that have a number, without it, in their own columns. */
 static Design *
 derivative_design(const Design *design, size_t variable)
@@ -68,6 +83,7 @@ derivative_design(const Design *design, size_t variable)
 			if (term->term.variables[i] != variable)
 			{
 				rest.first_levels[rest.term.count] = term->first_levels[i];
+				rest.shifts[rest.term.count] = term->shifts[i];
 				rest.term.variables[rest.term.count++] = term->term.variables[i];
 			}
 		derivative->terms[derivative->term_count++] = rest;
@@ -303,20 +319,18 @@ add_average(Average *to, double factor, const Average *from, size_t size)
 	add_scaled(to->gradient, factor, from->gradient, size);
 }
 
-/* Adds up x, log(x) and so on.  Returns false if an earlier variable has done so. */
-static bool
+/* Adds up x, log(x) and so on. */
+static void
 find_number_effect(const Effects *effects, size_t index, Average *effect)
 {
 	size_t size = effects->design->column_count;
 
-	for (size_t i = 0; i < effects->design->variable_count; i++)
+	for (size_t i = index; i < effects->design->variable_count; i++)
 	{
 		const Subject *subject = &effects->subjects[i];
 
 		if (!is_same_number(effects, index, i))
 			continue;
-		if (i < index)
-			return false;
 		if (subject->derivative)
 		{
 			add_average(effect, 1, subject->averages, size);
@@ -331,7 +345,6 @@ find_number_effect(const Effects *effects, size_t index, Average *effect)
 		effect->gradient[column] += effects->slopes;
 		add_scaled(effect->gradient, coefficient, effects->bends, size);
 	}
-	return true;
 }
 
 static void
@@ -349,38 +362,62 @@ find_level_effect(const Effects *effects, const Subject *subject, size_t level, 
 	add_average(effect, -1, &subject->averages[0], effects->design->column_count);
 }
 
-void
-effects_finish(const Effects *effects, const Covariance *covariance, Table *table)
+static bool
+find_effect(void *context, size_t index, double *gradient)
 {
-	const Fit *fit = effects->fit;
-	double *gradient = NEW_ARRAY(double, fit->pass->shape.size);
+	const Listing *listing = context;
+	Entry *entry = &listing->entries[index];
+	Average effect = {.gradient = gradient};
+
+	if (entry->level > 0)
+		find_level_effect(listing->effects, &listing->effects->subjects[entry->variable],
+						  entry->level, &effect);
+	else
+		find_number_effect(listing->effects, entry->variable, &effect);
+	entry->sum = effect.unknowns == 0 && isfinite(effect.sum) ? effect.sum : NAN;
+	return !isnan(entry->sum);
+}
+
+/* A column of numbers is listed at its first variable. */
+static Listing
+list_effects(const Effects *effects)
+{
+	Listing listing = {effects, NEW_ARRAY(Entry, 0)};
+	size_t capacity = 0;
 
 	for (size_t i = 0; i < effects->design->variable_count; i++)
 	{
 		const DesignVariable *variable = &effects->design->variables[i];
-		bool has_levels = is_factor(variable->variable);
-		size_t count = !effects->subjects[i].is_in_terms ? 0
-					   : has_levels                      ? variable->levels.count
-														 : 2;
+		bool has_levels = is_factor(variable->variable),
+			 is_listed = effects->subjects[i].is_in_terms;
 
-		for (size_t level = 1; level < count; level++)
+		for (size_t earlier = 0; !has_levels && earlier < i; earlier++)
+			is_listed &= !is_same_number(effects, i, earlier);
+		for (size_t level = has_levels; is_listed && level < GREATER(variable->levels.count, 1);
+			 level++)
 		{
-			Average effect = {.gradient = gradient};
-
-			set_zero(gradient, fit->pass->shape.size);
-			if (has_levels)
-				find_level_effect(effects, &effects->subjects[i], level, &effect);
-			else if (!find_number_effect(effects, i, &effect))
-				continue;
-
-			bool is_known = effect.unknowns == 0 && isfinite(effect.sum);
-			double n = fit->totals.weight;
-
-			TABLE_ADD(table, {.text = fit->regression->outcome},
-					  {.text = variable->variable.column},
-					  {.text = has_levels ? variable->levels.names[level] : NO_TEXT},
-					  {.number = is_known ? effect.sum / n : NAN},
-					  {.number = is_known ? standard_error(covariance, gradient) / n : NAN});
+			RESERVE(listing.entries, capacity, listing.count + 1);
+			listing.entries[listing.count++] = (Entry){i, level};
 		}
+	}
+	return listing;
+}
+
+void
+effects_finish(const Effects *effects, const Covariance *covariance, Table *table)
+{
+	Listing listing = list_effects(effects);
+	const double *errors = standard_errors(covariance, listing.count, find_effect, &listing);
+	double n = effects->fit->totals.weight;
+
+	for (size_t i = 0; i < listing.count; i++)
+	{
+		Entry entry = listing.entries[i];
+		const DesignVariable *variable = &effects->design->variables[entry.variable];
+
+		TABLE_ADD(table, {.text = effects->fit->regression->outcome},
+				  {.text = variable->variable.column},
+				  {.text = entry.level > 0 ? variable->levels.names[entry.level] : NO_TEXT},
+				  {.number = entry.sum / n}, {.number = errors[i] / n});
 	}
 }

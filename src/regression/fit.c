@@ -52,7 +52,7 @@ describe_parameter(const Pass *pass, size_t parameter)
 {
 	const Design *const *designs = pass->regression->designs;
 
-	if (pass->blocks[1] && parameter >= pass->firsts[1])
+	if (predictor_of(pass, parameter) == 1)
 		return formatted("precision term %s",
 						 design_describe(designs[1], parameter - pass->firsts[1]));
 	return design_describe(designs[0], parameter);

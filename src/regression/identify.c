@@ -9,6 +9,8 @@
  */
 #include "regression/identify.h"
 
+#include "design/centring.h"
+
 #define MOST_NAMED 10
 
 #define LEAST_LARGEST_MARGIN 0.1
@@ -131,7 +133,7 @@ least_pivots(const CensusScan *scan, double share)
 
 	for (size_t j = 0; j < pass->shape.size; j++)
 	{
-		size_t p = pass->blocks[1] && j >= pass->firsts[1];
+		size_t p = predictor_of(pass, j);
 		bool is_about_mean = pass->regression->designs[p]->has_intercept && j > pass->firsts[p];
 		double squares = symmetric_get(scan->gram, j, j);
 		double of_mean = is_about_mean ? scan->sums[j] * (scan->sums[j] / scan->census.weight) : 0;
@@ -195,9 +197,10 @@ take_census(Pass *pass, Coefficients coefficients, double share, bool *left_out)
 static bool
 has_aliased_anchor(const DesignTerm *term, const bool *left_out)
 {
-	for (size_t j = 0; term->centre != 0 && j < term->width; j++)
-		if (left_out[term->anchor + j] && !left_out[term->first + j])
-			return true;
+	for (size_t i = 0; i < term->anchor_count; i++)
+		for (size_t j = 0; j < term->width; j++)
+			if (left_out[term->anchors[i].first + j] && !left_out[term->first + j])
+				return true;
 	return false;
 }
 
@@ -222,6 +225,8 @@ without_aliased_anchors(const Pass *pass, const bool *left_out)
 				changed->terms = COPY_OF(design->terms, design->term_count);
 			}
 			changed->terms[t].centre = 0;
+			changed->terms[t].anchor_count = 0;
+			set_zero(changed->terms[t].shifts, MOST_TERM_VARIABLES);
 		}
 	}
 	return copy;
@@ -239,7 +244,8 @@ term_reach(const Frame *frame, const Design *design, const DesignTerm *term)
 		if (is_factor(variable))
 			continue;
 
-		NumberSummary x = frame->numbers[variable.slot];
+		NumberSummary x = {frame->numbers[variable.slot].low - term->shifts[i],
+						   frame->numbers[variable.slot].high - term->shifts[i]};
 		double least = fmin(fmin(low * x.low, low * x.high), fmin(high * x.low, high * x.high));
 
 		high = fmax(fmax(low * x.low, low * x.high), fmax(high * x.low, high * x.high));

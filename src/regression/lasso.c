@@ -5,6 +5,7 @@
  * The grid, the scores and the one-standard-error rule are those of glmnet
  * (Friedman et al., 2010).
  */
+#include "design/centring.h"
 #include "design/coder.h"
 #include "regression/descent.h"
 #include "regression/ranking.h"
@@ -235,16 +236,10 @@ refit(Report *report, const Design *design, const double *solution)
 void
 report_lasso(Report *report)
 {
-	Regression *regression =
-		report_regression(report, &logit_family, &report->study->formula->parts[0]);
+	Regression *regression = report_regression(
+		report, &logit_family, &report->study->formula->parts[0], CENTRED_ON_INTERCEPT);
 	const Design *design = regression->designs[0];
 	size_t size = design->column_count;
-
-	/* Centring would move part of the penalty to the anchor, unless that is the intercept. */
-	for (size_t t = 0; t < design->term_count; t++)
-		if (design->terms[t].is_sparse)
-			design->terms[t].centre = 0;
-
 	Fit fit = {regression, pass_create(regression), .standings = NEW_ZEROS(Standing, size)};
 
 	fit.totals = regression_totals(fit.pass);

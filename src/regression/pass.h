@@ -17,7 +17,7 @@ typedef struct Regression
 {
 	const Frame *frame;
 	const Family *family;
-	const Design *designs[MOST_PREDICTORS]; /* CENTRED; one for each predictor */
+	const Design *designs[MOST_PREDICTORS]; /* centred; one for each predictor */
 	Text outcome;                           /* its name, for messages */
 	size_t response_slot;
 	size_t trials_slot; /* NO_SLOT, unless the response counts successes */
@@ -63,6 +63,13 @@ static inline Shards *
 shards_of(const Pass *pass)
 {
 	return pass->regression->frame->shards;
+}
+
+/* The index of the design that has this parameter. */
+static inline size_t
+predictor_of(const Pass *pass, size_t parameter)
+{
+	return pass->blocks[1] && parameter >= pass->firsts[1];
 }
 
 /* These three fill, in turn, y and w, the blocks, and eta. */

@@ -2,6 +2,7 @@
  * readers.c
  *		A regression's coefficients, effects and summary.
  */
+#include "design/centring.h"
 #include "numeric/distributions.h"
 #include "regression/effects.h"
 #include "regression/stored.h"

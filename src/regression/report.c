@@ -4,6 +4,7 @@
  */
 #include "regression/report.h"
 
+#include "design/centring.h"
 #include "numeric/distributions.h"
 #include "regression/profile.h"
 
@@ -26,13 +27,14 @@ report_create(const Study *study, const Frame *frame)
 }
 
 Regression *
-report_regression(const Report *report, const Family *family, const FormulaPart *part)
+report_regression(const Report *report, const Family *family, const FormulaPart *part,
+				  Centring centring)
 {
 	Regression *regression = NEW(Regression);
 
 	*regression = (Regression){report->frame,
 							   family,
-							   {design_create(report->frame, part, CENTRED)},
+							   {design_create(report->frame, part, centring)},
 							   report->study->outcome,
 							   report->study->formula->variables[0].slot,
 							   report->study->trials_slot};
@@ -67,22 +69,15 @@ review_rows(const Fit *fit, Review *review)
 	shards_merge(shards, "review");
 }
 
-static const double *
-standard_errors(const Fit *fit, const Covariance *covariance, size_t predictor)
+static bool
+find_coefficient_gradient(void *context, size_t parameter, double *gradient)
 {
-	const Design *design = fit->regression->designs[predictor];
+	const Fit *fit = context;
+	size_t predictor = predictor_of(fit->pass, parameter);
 	size_t first = fit->pass->firsts[predictor];
-	double *errors = NEW_ARRAY(double, design->column_count);
-	double *gradient = NEW_ZEROS(double, fit->pass->shape.size);
 
-	for (size_t j = 0; j < design->column_count; j++)
-	{
-		design_uncentring_row(design, j, gradient + first);
-		errors[j] = fit->standings[first + j] == STANDING_ESTIMATED
-						? standard_error(covariance, gradient)
-						: NAN;
-	}
-	return errors;
+	design_uncentring_row(fit->regression->designs[predictor], parameter - first, gradient + first);
+	return fit->standings[parameter] == STANDING_ESTIMATED;
 }
 
 static void
@@ -100,14 +95,9 @@ report_inflation(Report *report, const Fit *fit, Part *part, bool is_mean)
 	{
 		Text name = part->design->terms[t].name;
 
-		if (isnan(factors[t]))
-			continue;
-
-		Writer label = {NEW_ARRAY(char, name.length + 5), 0, name.length + 5};
-
-		write_string(&label, "gvif:");
-		write_bytes(&label, name.bytes, name.length);
-		TABLE_ADD(report->late_metrics, {.text = writer_text(&label)}, {.number = factors[t]});
+		if (!isnan(factors[t]))
+			metrics_add(report->late_metrics, formatted("gvif:%.*s", (int) name.length, name.bytes),
+						factors[t]);
 	}
 	part->inflations = factors;
 	part->adjusted_inflations = adjusted;
@@ -128,6 +118,8 @@ void
 report_fit(Report *report, const Fit *fit, PartName first, const Diagnosis *diagnosis)
 {
 	Covariance covariance = covariance_of(fit, report->study->errors);
+	const double *errors = standard_errors(&covariance, fit->pass->shape.size,
+										   find_coefficient_gradient, (void *) fit);
 	Review review = {report->study->options.effects ? effects_create(fit) : NULL,
 					 first == PART_MEAN ? profile_create(fit) : NULL, diagnosis};
 
@@ -140,7 +132,7 @@ report_fit(Report *report, const Fit *fit, PartName first, const Diagnosis *diag
 	for (size_t p = 0; p < fit->regression->family->predictor_count; p++)
 	{
 		Part part = {fit->regression->designs[p], fit->coefficients,
-					 fit->standings + fit->pass->firsts[p], standard_errors(fit, &covariance, p)};
+					 fit->standings + fit->pass->firsts[p], errors + fit->pass->firsts[p]};
 
 		part.coefficients.values += fit->pass->firsts[p];
 		report_inflation(report, p == 0 && fit->factor ? fit : NULL, &part, first == PART_MEAN);
@@ -186,7 +178,7 @@ void
 report_linear(Report *report)
 {
 	const Fit *fit = regression_fit(
-		report_regression(report, &linear_family, &report->study->formula->parts[0]));
+		report_regression(report, &linear_family, &report->study->formula->parts[0], CENTRED));
 	Likelihood likelihood = {.scales = 1};
 
 	add_likelihood(&likelihood, fit);

@@ -40,7 +40,7 @@ extern Model *report_finish(Report *report);
 
 /* The study's response on one part of a formula. */
 extern Regression *report_regression(const Report *report, const Family *family,
-									 const FormulaPart *part);
+									 const FormulaPart *part, Centring centring);
 
 /* What a method adds up in the last pass over the rows. */
 typedef struct Diagnosis

@@ -9,7 +9,7 @@
  */
 #include "regression/shifts.h"
 
-#include "design/lanes.h"
+#include "design/multiply.h"
 
 /* How far from the real line the mean stays small.  The logistic function has poles at pi. */
 #define LOGISTIC_WIDTH 2.9
@@ -213,7 +213,7 @@ add_factor(const Shifts *shifts, const Factor *factor, const Pass *pass)
 		QUAD_AT(factor->means + q) += mean;
 		QUAD_AT(factor->slopes + q) += slope;
 	}
-	lanes_add_transposed(pass->blocks[0], slopes, lanes, factor->gradients);
+	block_add_transposed_many(pass->blocks[0], slopes, lanes, factor->gradients);
 }
 
 void

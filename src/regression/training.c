@@ -7,7 +7,7 @@
  */
 #include "regression/training.h"
 
-#include "design/lanes.h"
+#include "design/multiply.h"
 #include "regression/identify.h"
 
 /* One level's coefficient counts this much toward staleness. */
@@ -43,7 +43,7 @@ add_moments(const Block *block, const double *weights, void *context)
 	for (size_t i = 0; i < block->count; i++)
 		for (size_t l = 0; l < descent->lanes; l++)
 			descent->by_row[i * descent->lanes + l] = fabs(weights[i]) * descent->included[l];
-	lanes_add_transposed(block, descent->by_row, descent->lanes, descent->gradients);
+	block_add_transposed_many(block, descent->by_row, descent->lanes, descent->gradients);
 	add_curvatures(descent, weights, NULL);
 }
 
@@ -56,7 +56,7 @@ add_likelihoods(const Block *block, const double *weights, void *context)
 	double *margins = descent->by_row, *misses = margins + total, *factors = misses + total;
 	bool has_unit_weights = true;
 
-	lanes_predict(block, descent->points, lanes, margins);
+	block_predict_many(block, descent->points, lanes, margins);
 	for (size_t i = 0; i < count; i++)
 		has_unit_weights &= fabs(weights[i]) == 1;
 	for (size_t q = 0; q < lanes; q += QUAD)
@@ -89,7 +89,7 @@ add_likelihoods(const Block *block, const double *weights, void *context)
 			descent->values[q + l] +=
 				included[l] * (value[l] - (has_unit_weights ? log(product[l]) : 0));
 	}
-	lanes_add_transposed(block, misses, lanes, descent->gradients);
+	block_add_transposed_many(block, misses, lanes, descent->gradients);
 }
 
 double

@@ -43,6 +43,26 @@ SELECT numbers_agree(figures(fit(format($$ logit_agg('bought ~ %s', t, '{"robust
 FROM (VALUES ('far * device', 'far * (phone + tablet)'),
              ('large + device + far + device:far', 'factor(large) + phone + tablet + far + phone:far + tablet:far')) v (coded, plain);
 
+-- Centring shows nowhere. Products that the query computes are centred on the intercept alone.
+CREATE VIEW products AS
+SELECT *, year * z AS yz, year * pages AS yp, z * pages AS zp, year * z * pages AS yzp, z * member::int AS zm
+FROM (SELECT *, 60 + x AS year FROM visits) v;
+SELECT numbers_agree(figures(centred) || ARRAY(SELECT vif FROM attrib.coefficients(centred)),
+                     figures(plain) || ARRAY(SELECT vif FROM attrib.coefficients(plain)), terms || ': estimates, errors and VIF', 1e-6)
+FROM (VALUES ('year * z * pages', 'year + z + pages + yz + yp + zp + yzp'), ('z + year:z', 'z + yz'),
+             ('0 + z * year', '0 + z + year + yz'), ('z * member', 'z + member + zm')) v (terms, spelled),
+     fit(format($$ logit_agg('bought ~ %s', t) $$, terms), 'products') centred,
+     fit(format($$ logit_agg('bought ~ %s', t) $$, spelled), 'products') plain;
+CREATE VIEW near AS SELECT bought, pages::float8 AS at, round(8 * z) AS u, device FROM visits;
+CREATE VIEW distant AS SELECT bought, at + 1.7e12 AS at, u + 1e9 AS u, device FROM near;
+SELECT numbers_agree(
+    ARRAY[estimate_of(far, 'at:u'), (SELECT max(attrib.predict(far, d)) FROM distant d)]
+        || ARRAY(SELECT unnest(ARRAY[estimate, std_error]) FROM attrib.effects(far)),
+    ARRAY[estimate_of(near, 'at:u'), (SELECT max(attrib.predict(near, n)) FROM near n)]
+        || ARRAY(SELECT unnest(ARRAY[estimate, std_error]) FROM attrib.effects(near)), terms || ' far from zero costs nothing', 1e-7)
+FROM unnest('{at * u, at * u * device}'::text[]) terms, format($$ logit_agg('bought ~ %s', t) $$, terms) call,
+     fit(call, 'distant') far, fit(call, 'near') near;
+
 -- A factor with many levels takes another path through the algebra.
 CREATE TABLE shops AS SELECT *, 10 + id % 60 AS shop, (id % 60) / 20 AS chain FROM visits;
 SELECT format('(SELECT *, %s FROM shops)', string_agg(format('(shop = %s)::int AS s%1$s', s), ', ')) AS dummies,
@@ -57,6 +77,14 @@ SELECT numbers_agree(ARRAY[estimate_of(model, 'x'), metric(model, 'k')], ARRAY[(
         SELECT spend - avg(spend) OVER w AS dy, x - avg(x) OVER w AS dx FROM sample_visits(20000) WINDOW w AS (PARTITION BY id % 4000)) d), 4001],
     'thousands of levels give the within estimate')
 FROM fit($$ linear_agg('spend ~ x + factor(shop)', t) $$, '(SELECT *, id % 4000 AS shop FROM sample_visits(20000))') model;
+
+-- Two such factors, which meet in few cells. Whichever has more levels is the cheap one.
+CREATE TABLE crossed AS SELECT spend, x, 100 + id % 200 AS a, 100 + floor(200 * uniform(id, 11))::int AS b FROM sample_visits(3000);
+SELECT rows_agree(format(query, 'factor(a) + factor(b)', options), format(query, 'factor(b) + factor(a)', options),
+                  'the order of two large factors does not matter, with ' || options, 1e-7)
+FROM unnest(ARRAY['{}', '{"robust": true}']) options, (VALUES ($$
+    SELECT * FROM everything(fit($f$ linear_agg('spend ~ x + %s', t, %L) $f$, 'crossed'))
+    $$)) v (query);
 
 -- Effects are means of differences of predictions.
 CREATE FUNCTION mean_at(model attrib.model, change jsonb, step text DEFAULT NULL, size float8 DEFAULT 0) RETURNS float8 LANGUAGE sql

@@ -74,6 +74,28 @@ sample_gram(Shape shape)
 	return gram;
 }
 
+/* Row i is i times b, whose solution is x. */
+static void
+test_many_rows(const Cholesky *factor, const double *b, const double *x)
+{
+	enum
+	{
+		COUNT = CHOLESKY_BATCH + 3
+	};
+	Matrix rows = matrix_of(NEW_ZEROS(double, COUNT *SIZE), COUNT, SIZE);
+	double variances[20], worst = 0;
+
+	for (size_t i = 0; i < COUNT; i++)
+		add_scaled(matrix_row(rows, i), (double) i, b, SIZE);
+	cholesky_variances(factor, matrix_of(COPY_OF(rows.values, 20 * SIZE), 20, SIZE), variances);
+	check_near(variances[19], 19 * 19 * dot(b, x, SIZE), 1e-12, "a variance agrees with it");
+	cholesky_solve_rows(factor, rows);
+	for (size_t i = 1; i < COUNT; i++)
+		for (size_t j = 0; j < SIZE; j++)
+			worst = fmax(worst, fabs(matrix_row(rows, i)[j] / (double) i - x[j]));
+	check(worst < 1e-12, "and so do the solutions of many rows at once");
+}
+
 /* Returns the log determinant. */
 static double
 test_cholesky(Shape shape)
@@ -105,7 +127,7 @@ test_cholesky(Shape shape)
 		worst = fmax(worst, fabs(dependent[i] ? x[i] : product - b[i]));
 	}
 	check(worst < 1e-11, "a solution solves");
-	check_near(cholesky_variance(factor, b), dot(b, x, SIZE), 1e-12, "a variance agrees with it");
+	test_many_rows(factor, b, x);
 
 	double log_determinant = cholesky_log_determinant(factor);
 

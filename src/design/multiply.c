@@ -1,8 +1,8 @@
 /*
- * lanes.c
+ * multiply.c
  *		Products of a block with several vectors, up to twelve of them in registers.
  */
-#include "design/lanes.h"
+#include "design/multiply.h"
 
 static ALWAYS_INLINE void
 predict_quads(const Block *shared, const double *b, size_t lanes, double *out, size_t quads)
@@ -34,7 +34,7 @@ predict_quads(const Block *shared, const double *b, size_t lanes, double *out, s
 }
 
 VECTORIZED void
-lanes_predict(const Block *block, const double *b, size_t lanes, double *out)
+block_predict_many(const Block *block, const double *b, size_t lanes, double *out)
 {
 	for (size_t first = 0; first < lanes; first += MOST_QUADS * QUAD)
 		WITH_QUADS(lanes - first, predict_quads, block, b + first, lanes, out + first);
@@ -86,7 +86,7 @@ add_quads(const Block *shared, const double *u, size_t lanes, double *sums, size
 }
 
 VECTORIZED void
-lanes_add_transposed(const Block *block, const double *u, size_t lanes, double *sums)
+block_add_transposed_many(const Block *block, const double *u, size_t lanes, double *sums)
 {
 	for (size_t first = 0; first < lanes; first += MOST_QUADS * QUAD)
 		WITH_QUADS(lanes - first, add_quads, block, u + first, lanes, sums + first);
