@@ -37,10 +37,12 @@ typedef struct InputRow
 /* Beside each type stand its member of FieldValue and the columns that can supply it. */
 typedef enum FieldType
 {
-	FIELD_NUMBER, /* number, finite: a number or boolean */
-	FIELD_TIME,   /* number: days from 2000-01-01 for a date or timestamp; a number as it is */
-	FIELD_LABEL,  /* label, trimmed: text, an enum, a boolean, a number or a date */
-	FIELD_KEY     /* key, well mixed: any type with equality */
+	FIELD_NUMBER,  /* number, finite: a number or boolean */
+	FIELD_TIME,    /* number: days from 2000-01-01 for a date or timestamp; a number as it is */
+	FIELD_LABEL,   /* label, trimmed: text, an enum, a boolean, a number or a date */
+	FIELD_KEY,     /* key, well mixed: any type with equality */
+	FIELD_NUMBERS, /* list: an array of what a FIELD_NUMBER takes; NULL in it is all zeros */
+	FIELD_LABELS   /* list: likewise for FIELD_LABEL */
 } FieldType;
 
 typedef struct Field
@@ -55,6 +57,11 @@ typedef union FieldValue
 	double number;
 	Text label;
 	uint64_t key[2];
+	struct
+	{
+		const union FieldValue *items;
+		size_t count;
+	} list;
 } FieldValue;
 
 /* The index of the one column of this name; else an error that suggests the nearest. */

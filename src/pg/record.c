@@ -10,6 +10,7 @@
 #include "common/shortest_dec.h"
 #include "miscadmin.h"
 #include "parser/parse_coerce.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/cash.h"
 #include "utils/datetime.h"
@@ -29,7 +30,8 @@ typedef enum Conversion
 	FROM_LOOSE_NAME, /* citext, or a nondeterministic collation */
 	FROM_BOOLEAN_NAME,
 	FROM_PRINTED_NAME, /* a float or date, whose output function depends on settings */
-	FROM_KEY
+	FROM_KEY,
+	FROM_ARRAY
 } Conversion;
 
 typedef struct Source
@@ -39,6 +41,8 @@ typedef struct Source
 	Argument argument;
 	NameReader *names;
 	KeyReader keys;
+	struct Source *element;
+	TypeCacheEntry *element_type;
 } Source;
 
 struct RecordReader
@@ -155,6 +159,19 @@ choose_conversion(Source *source, FieldType field, InputType input)
 		source->conversion = FROM_KEY;
 		source->keys = key_reader_create(&source->argument);
 	}
+	else if (field == FIELD_NUMBERS || field == FIELD_LABELS)
+	{
+		if (!type_is_array(type))
+			reject_type(&source->argument, "An array is needed here.");
+		type = getBaseType(get_element_type(type));
+		source->conversion = FROM_ARRAY;
+		source->element_type = lookup_type_cache(type, 0);
+		source->element = NEW(Source);
+		source->element->argument = source->argument;
+		source->element->argument.type = type;
+		choose_conversion(source->element, field == FIELD_NUMBERS ? FIELD_NUMBER : FIELD_LABEL,
+						  input_type(type));
+	}
 	else if (field == FIELD_TIME && input != INPUT_INTEGER && input != INPUT_NUMBER)
 	{
 		source->conversion = FROM_TIME;
@@ -249,6 +266,8 @@ printed_name(const Source *source, Datum datum)
 	return text_of(name);
 }
 
+static void convert_array(const Source *source, Datum datum, FieldValue *value);
+
 static ALWAYS_INLINE void
 convert(const Source *source, Datum datum, FieldValue *value)
 {
@@ -268,8 +287,30 @@ convert(const Source *source, Datum datum, FieldValue *value)
 		value->number = (double) read_instant(&source->argument, datum) / ONE_DAY;
 	else if (source->conversion == FROM_LOOSE_NAME)
 		value->label = host_lower_case(read_name(source->names, datum));
+	else if (source->conversion == FROM_ARRAY)
+		convert_array(source, datum, value);
 	else
 		value->label = printed_name(source, datum);
+}
+
+static void
+convert_array(const Source *source, Datum datum, FieldValue *value)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+	const TypeCacheEntry *type = source->element_type;
+	Datum *datums;
+	bool *nulls;
+	int count;
+
+	deconstruct_array(array, ARR_ELEMTYPE(array), type->typlen, type->typbyval, type->typalign,
+					  &datums, &nulls, &count);
+
+	FieldValue *items = NEW_ZEROS(FieldValue, count);
+
+	for (int i = 0; i < count; i++)
+		if (!nulls[i])
+			convert(source->element, datums[i], &items[i]);
+	*value = (FieldValue){.list = {items, (size_t) count}};
 }
 
 static const FieldValue *
