@@ -110,12 +110,10 @@ fit_without_selection(const TreatmentFit *fit)
 	if (fit->options->method != METHOD_ML)
 	{
 		if (k != SIZE_MAX)
-			results_warn(
-				fit->results,
-				(Problem){formatted("%s, so the prior sets the size of that coefficient",
-									describe_separation(fit->design, &rows->parameters[k])),
-						  "Some values of the term occur with only one value of the response.",
-						  "Pool rare levels, and look for extreme values."});
+			WARN(formatted("%s, so the prior sets the size of that coefficient",
+						   describe_separation(fit->design, &rows->parameters[k])),
+				 "Some values of the term occur with only one value of the response.",
+				 "Pool rare levels, and look for extreme values.");
 		return peak;
 	}
 	posterior.assumptions.has_priors = false;
@@ -176,17 +174,11 @@ judge_instruments(const TreatmentFit *fit, Posterior posterior, const Node *peak
 	if (is_faint && needs_instruments(fit->options))
 		reject_instruments(weakness);
 	if (is_weak)
-		results_warn(fit->results, weakness);
+		raise_warning(weakness);
 	metrics_add(fit->results->metrics, "instruments", count);
 	metrics_add(fit->results->metrics, "instrument_chi_square", chi_square);
 	metrics_add(fit->results->metrics, "instrument_shift", shift);
 	metrics_add(fit->results->metrics, "weak_instrument", is_weak);
-}
-
-static double
-tau_at(Posterior posterior, const Node *node)
-{
-	return copula_tau(posterior.assumptions.family, copula_at(posterior, node->point).theta);
 }
 
 void
@@ -195,13 +187,15 @@ judge_peaks(const TreatmentFit *fit, Posterior posterior, NodeList peaks)
 	size_t count = rival_peaks(peaks, posterior.assumptions);
 
 	metrics_add(fit->results->metrics, "peaks", (double) count);
-	if (count > 1)
-		results_warn(fit->results,
-					 (Problem){"two degrees of selection fit the data about as well",
-							   formatted("There are peaks at a Kendall's tau of %.2f and of %.2f.",
-										 tau_at(posterior, peaks.items[0]),
-										 tau_at(posterior, peaks.items[1])),
-							   "See in sensitivity() what the effect is at each."});
+	if (count > 1 && isnan(posterior.assumptions.theta))
+		WARN("two degrees of selection fit the data about as well",
+			 formatted("There are peaks at a Kendall's tau of %.2f and of %.2f.",
+					   node_tau(posterior, peaks.items[0]), node_tau(posterior, peaks.items[1])),
+			 "See in sensitivity() what the effect is at each.");
+	else if (count > 1)
+		WARN("two effects of the treatment fit the data about as well",
+			 "At one of the peaks, a direct effect explains the instrument away.",
+			 "Lower delta, if you trust the instrument.");
 }
 
 void
@@ -215,14 +209,11 @@ judge_direct_effects(const TreatmentFit *fit, Posterior posterior, Sample sample
 		for (size_t i = 0; parameter->role == ROLE_DIRECT && i < sample.points.rows; i++)
 			xi += sample.weights[i] * matrix_row(sample.points, i)[k];
 		if (fabs(xi) > LARGEST_XI)
-			results_warn(
-				fit->results,
-				(Problem){
-					formatted("instrument %s and the model disagree",
-							  describe_column(fit->design, parameter->column)),
-					formatted("Its direct effect on the outcome is %.1f times what delta allows "
-							  "as typical.",
-							  fabs(xi)),
-					"Either it is no valid instrument, or the copula is the wrong one."});
+			WARN(formatted("instrument %s and the model disagree",
+						   describe_column(fit->design, parameter->column)),
+				 formatted("Its direct effect on the outcome is %.1f times what delta allows "
+						   "as typical.",
+						   fabs(xi)),
+				 "Either it is no valid instrument, or the copula is the wrong one.");
 	}
 }

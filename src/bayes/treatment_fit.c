@@ -21,13 +21,23 @@
 typedef struct Exploration
 {
 	NodeList scan;
-	NodeList peaks; /* perhaps none */
+	NodeList peaks;     /* perhaps none */
+	const Node *missed; /* see missed_peak() */
 } Exploration;
 
 static bool
 has_peak(Exploration found)
 {
 	return found.peaks.count > 0 && found.peaks.items[0]->phi_sd < WIDEST_PHI_SD;
+}
+
+static const char *
+describe_missed(Posterior posterior, const Node *missed)
+{
+	return formatted(
+		"The fit is %s at a Kendall's tau of %.2f, from where no peak could be reached.",
+		posterior.assumptions.has_priors ? "about as good or better" : "better",
+		node_tau(posterior, missed));
 }
 
 /*
@@ -40,20 +50,25 @@ explore(const TreatmentFit *fit, Assumptions assumptions, const Node *independen
 {
 	NodeList scan = scan_dependence(fit->crew, assumptions, independent);
 	const Node *start = has_peak(exact) ? exact.peaks.items[0] : NULL;
+	Peaks peaks = find_peaks(fit->crew, assumptions, scan, start);
 
-	return (Exploration){scan, find_peaks(fit->crew, assumptions, scan, start)};
+	return (Exploration){scan, peaks.found,
+						 peaks.found.count > 0 ? missed_peak(peaks, assumptions) : NULL};
 }
 
 static _Noreturn void
-reject_peakless(Assumptions assumptions)
+reject_peakless(Posterior posterior, const Node *missed)
 {
+	Assumptions assumptions = posterior.assumptions;
+
 	if (!isnan(assumptions.theta))
 		FAIL(PROBLEM_BAD_DATA, formatted("the model has no fit with theta = %g", assumptions.theta),
 			 "Dependence this strong rules out some of the rows.", "Try a theta nearer to 0.");
 	FAIL(PROBLEM_BAD_DATA, "the fit has no peak within the copula's range of theta",
-		 .hint = assumptions.has_priors ? "Fix theta, or try another copula."
-										: "Try another copula, or leave out the option \"method\", "
-										  "so that the priors apply.");
+		 missed ? describe_missed(posterior, missed) : NULL,
+		 assumptions.has_priors ? "Fix theta, or try another copula."
+								: "Try another copula, or leave out the option \"method\", "
+								  "so that the priors apply.");
 }
 
 /* Sets `*trouble` if the draws are not to be trusted. */
@@ -98,21 +113,25 @@ draw_sample(const TreatmentFit *fit, Assumptions assumptions, NodeList peaks, co
 
 /* Adds the parameters, and returns the points from which to take the effects. */
 static Spread
-add_posterior(const TreatmentFit *fit, Posterior posterior, NodeList peaks, bool keeps_model)
+add_posterior(const TreatmentFit *fit, Posterior posterior, Exploration found, bool keeps_model)
 {
 	const char *trouble = NULL, *name = NULL;
-	Sample sample = draw_sample(fit, posterior.assumptions, peaks, &trouble);
+	Sample sample = draw_sample(fit, posterior.assumptions, found.peaks, &trouble);
 	DrawSummary worst = add_parameters(fit, posterior, (Spread){sample}, &name);
 	size_t affordable = (size_t) (EFFECT_ROW_BUDGET / (double) posterior.rows->row_count);
+	const char *hint = sample.chains > 0
+						   ? "Use the method \"grid\", or raise the option \"draws\"."
+						   : "Pool rare levels, leave out terms, or raise the option \"draws\".";
 
 	if (sample.chains > 0 && !(convergence_shortfall(worst, GOOD_ESS) <= 1))
 		trouble = formatted("Term %s has %s.", name, describe_convergence(worst));
+	if (found.missed)
+	{
+		trouble = describe_missed(posterior, found.missed);
+		hint = "Fix theta, or try another copula.";
+	}
 	if (trouble)
-		report_unconverged(keeps_model, fit->options->allow_unconverged, trouble,
-						   sample.chains > 0
-							   ? "Use the method \"grid\", or raise the option \"draws\"."
-							   : "Pool rare levels, leave out terms, or raise the option "
-								 "\"draws\".");
+		report_unconverged(keeps_model, fit->options->allow_unconverged, trouble, hint);
 	metrics_add(fit->results->metrics, "draws", (double) sample.points.rows);
 	metrics_add(fit->results->metrics, "converged", !trouble);
 	judge_direct_effects(fit, posterior, sample);
@@ -146,14 +165,11 @@ add_rival(const TreatmentFit *fit, Assumptions assumptions, const Node *peak, co
 		if (own[outcome] * ates[outcome] < 0)
 		{
 			fit->results->sign_changes++;
-			results_warn(
-				fit->results,
-				(Problem){
-					formatted("the effect on %s changes sign with the %s copula and delta %g",
-							  quoted(plan->responses[outcome + 1].column),
-							  copula_names[assumptions.family], assumptions.delta),
-					formatted("The ATE is then %.3g instead of %.3g.", own[outcome], ates[outcome]),
-					"The data do not settle its direction."});
+			WARN(formatted("the effect on %s changes sign with the %s copula and delta %g",
+						   quoted(plan->responses[outcome + 1].column),
+						   copula_names[assumptions.family], assumptions.delta),
+				 formatted("The ATE is then %.3g instead of %.3g.", own[outcome], ates[outcome]),
+				 "The data do not settle its direction.");
 		}
 }
 
@@ -194,7 +210,7 @@ add_rivals(const TreatmentFit *fit, Assumptions main, const Node *independent, E
 	{
 		Exploration found = main.delta > 0 ? exact : explore(fit, other, independent, exact);
 
-		if (has_peak(found))
+		if (has_peak(found) && !found.missed)
 			add_rival(fit, other, found.peaks.items[0], "other_delta", ates);
 	}
 	if (fit->crew.rows->equations == 2 && isnan(main.theta))
@@ -255,13 +271,13 @@ fit_copula_model(const TreatmentFit *fit, bool keeps_model)
 	Exploration exact = explore(fit, without_delta, independent, (Exploration){0});
 	Exploration found = main.delta > 0 ? explore(fit, main, independent, exact) : exact;
 
-	if (!has_peak(found))
-		reject_peakless(main);
+	if (!has_peak(found) || (found.missed && !main.has_priors))
+		reject_peakless(posterior, found.missed);
 	judge_peaks(fit, posterior, found.peaks);
 	metrics_add(fit->results->metrics, "log_likelihood",
 				log_likelihood(posterior, found.peaks.items[0]));
 
-	Spread spread = main.has_priors ? add_posterior(fit, posterior, found.peaks, keeps_model)
+	Spread spread = main.has_priors ? add_posterior(fit, posterior, found, keeps_model)
 									: add_maximum(fit, posterior, found.peaks.items[0]);
 
 	progress_stage("averaging the effects", spread.sample.points.rows);

@@ -130,58 +130,99 @@ scan_dependence(Crew crew, Assumptions assumptions, const Node *independent)
 	return scan;
 }
 
-/* Goes most of the way with phi as a parameter, which allows short steps. */
+/* Goes most of the way to a fixed theta with phi as a parameter, which allows short steps. */
 static const Node *
-find_fixed_peak(Crew crew, Assumptions assumptions, NodeList scan)
+approach_theta(Crew crew, Assumptions assumptions, NodeList scan)
 {
-	Posterior loose = {crew.rows, assumptions};
 	double lowest = copula_lowest_tau(assumptions.family, crew.rows->equations);
 	double tau = copula_tau(assumptions.family, assumptions.theta);
-	double phi = phi_of_tau(loose, fmin(fmax(tau, lowest + 1e-6), HIGHEST_TAU - 1e-6));
+	double phi = phi_of_tau((Posterior){crew.rows, assumptions},
+							fmin(fmax(tau, lowest + 1e-6), HIGHEST_TAU - 1e-6));
 	const Node *nearest = scan.items[0];
 
 	for (size_t i = 1; i < scan.count; i++)
 		if (fabs(phi_of(scan.items[i]) - phi) < fabs(phi_of(nearest) - phi))
 			nearest = scan.items[i];
-	loose.assumptions.theta = NAN;
-	nearest = climb_to(crew, loose.assumptions, GOAL_NODE, nearest, phi);
-	return climb_to(crew, assumptions, GOAL_PEAK, nearest, phi_of(nearest));
+	assumptions.theta = NAN;
+	return climb_to(crew, assumptions, GOAL_NODE, nearest, phi);
 }
 
-static void
-add_peak(NodeList *peaks, const Node *peak)
+static NodeList
+scan_tops(NodeList scan, Assumptions assumptions)
 {
-	if (!peak->is_found || isinf(peak->phi_sd))
-		return;
-	for (size_t i = 0; i < peaks->count; i++)
-		if (fabs(phi_of(peaks->items[i]) - phi_of(peak)) < 0.01 * peak->phi_sd)
-			return;
-	node_list_add(peaks, peak);
-}
+	NodeList tops = node_list_create();
 
-NodeList
-find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start)
-{
-	NodeList peaks = node_list_create();
-	Walker walkers[MOST_JOBS];
-	size_t count = 0;
-
-	if (scan.count > 0 && !isnan(assumptions.theta))
-	{
-		add_peak(&peaks, find_fixed_peak(crew, assumptions, scan));
-		return peaks;
-	}
 	for (size_t i = 0; i < scan.count; i++)
 		if ((i == 0 || !is_higher(&scan.items[i - 1], &scan.items[i], &assumptions)) &&
 			(i + 1 == scan.count || !is_higher(&scan.items[i + 1], &scan.items[i], &assumptions)))
-			walkers[count++] = (Walker){scan.items[i], phi_of(scan.items[i])};
-	if (start && isnan(assumptions.theta))
-		walkers[count++] = (Walker){start, phi_of(start)};
-	advance(crew, assumptions, GOAL_PEAK, walkers, count);
-	for (size_t i = 0; i < count; i++)
-		add_peak(&peaks, walkers[i].node);
-	sort_by_merit(peaks.items, peaks.count, &assumptions);
+			node_list_add(&tops, scan.items[i]);
+	return tops;
+}
+
+/* Whether one of the nodes is within `reach` of this one along phi, and has the same mode. */
+static bool
+is_known(NodeList nodes, const Node *node, double reach)
+{
+	size_t count = node->factor.rows;
+	double *scores = NEW_ARRAY(double, count);
+
+	for (size_t i = 0; i < nodes.count; i++)
+	{
+		if (fabs(phi_of(nodes.items[i]) - phi_of(node)) > reach)
+			continue;
+		node_scores(nodes.items[i], node->point, scores);
+		if (dot(scores, scores, count) < 1)
+			return true;
+	}
+	return false;
+}
+
+Peaks
+find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start)
+{
+	bool is_fixed = !isnan(assumptions.theta);
+	NodeList starts = is_fixed ? node_list_create() : scan_tops(scan, assumptions);
+	Peaks peaks = {node_list_create(), node_list_create()};
+	Walker walkers[MOST_JOBS];
+
+	if (is_fixed && scan.count > 0)
+		node_list_add(&starts, approach_theta(crew, assumptions, scan));
+
+	size_t own = starts.count;
+
+	if (start)
+		node_list_add(&starts, start);
+
+	/* A fixed theta leaves phi without meaning, and all its peaks get the same. */
+	for (size_t i = 0; i < starts.count; i++)
+		walkers[i] = (Walker){starts.items[i], phi_of(starts.items[is_fixed ? 0 : i])};
+	advance(crew, assumptions, GOAL_PEAK, walkers, starts.count);
+	for (size_t i = 0; i < starts.count; i++)
+	{
+		const Node *peak = walkers[i].node;
+
+		if (peak->is_found && isfinite(peak->phi_sd))
+		{
+			if (!is_known(peaks.found, peak, 0.01 * peak->phi_sd))
+				node_list_add(&peaks.found, peak);
+		}
+		else if (i < own && starts.items[i]->is_found)
+			node_list_add(&peaks.stranded, starts.items[i]);
+	}
+	sort_by_merit(peaks.found.items, peaks.found.count, &assumptions);
+	sort_by_merit(peaks.stranded.items, peaks.stranded.count, &assumptions);
 	return peaks;
+}
+
+const Node *
+missed_peak(Peaks peaks, Assumptions assumptions)
+{
+	double least = node_merit(peaks.found.items[0], assumptions) -
+				   (assumptions.has_priors ? TOLERABLE_DROP : 0);
+
+	return peaks.stranded.count > 0 && node_merit(peaks.stranded.items[0], assumptions) > least
+			   ? peaks.stranded.items[0]
+			   : NULL;
 }
 
 size_t
@@ -198,25 +239,6 @@ bool
 share_place(const Grid *grid, const Node *a, const Node *b)
 {
 	return fabs(phi_of(a) - phi_of(b)) <= grid->spacing / 2;
-}
-
-/* Returns false if the walk from another peak has already found this mode at this place. */
-static bool
-add_if_new(Grid *grid, const Node *node)
-{
-	size_t count = node->factor.rows;
-	double *scores = NEW_ARRAY(double, count);
-
-	for (size_t i = 0; i < grid->nodes.count; i++)
-	{
-		if (!share_place(grid, grid->nodes.items[i], node))
-			continue;
-		node_scores(grid->nodes.items[i], node->point, scores);
-		if (dot(scores, scores, count) < 1)
-			return false;
-	}
-	node_list_add(&grid->nodes, node);
-	return true;
 }
 
 /* From the place of the lattice that is nearest to a peak.  Keeps `*top` the greatest height. */
@@ -243,7 +265,13 @@ walk_from_peak(Crew crew, Assumptions assumptions, const Node *peak, double phi,
 			}
 			heights[way] = walker->node->height;
 			*top = fmax(*top, heights[way]);
-			if (!add_if_new(grid, walker->node) || heights[way] < *top - NEGLIGIBLE_DROP)
+
+			/* The walk from another peak may have been here. */
+			bool is_new = !is_known(grid->nodes, walker->node, grid->spacing / 2);
+
+			if (is_new)
+				node_list_add(&grid->nodes, walker->node);
+			if (!is_new || heights[way] < *top - NEGLIGIBLE_DROP)
 				walker->phi = NAN;
 		}
 }
@@ -265,7 +293,8 @@ lay_grid(Crew crew, Assumptions assumptions, NodeList peaks)
 					   &top);
 	}
 	if (grid.nodes.count == 0)
-		node_list_add(&grid.nodes, peaks.items[0]);
+		for (size_t i = 0; i < peaks.count; i++)
+			node_list_add(&grid.nodes, peaks.items[i]);
 	sort_by_phi(grid.nodes.items, grid.nodes.count, NULL);
 	return grid;
 }

@@ -18,6 +18,13 @@ typedef struct NodeList
 	size_t capacity;
 } NodeList;
 
+/* In each list the highest comes first. */
+typedef struct Peaks
+{
+	NodeList found;
+	NodeList stranded; /* nodes from which a climb failed */
+} Peaks;
+
 typedef struct Grid
 {
 	NodeList nodes; /* by phi; each stands for the half spacing on either side */
@@ -35,11 +42,11 @@ extern const Node *find_independence(Crew crew, Assumptions assumptions, const N
 /* Nodes at set values of tau, in order, but for those that cannot be found. */
 extern NodeList scan_dependence(Crew crew, Assumptions assumptions, const Node *independent);
 
-/*
- * Climbs from the scan's peaks, and from `start` unless it is NULL.  The highest
- * comes first.  With a fixed theta there is at most one.
- */
-extern NodeList find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start);
+/* Climbs from the scan's tops, or to a fixed theta, and from `start` unless it is NULL. */
+extern Peaks find_peaks(Crew crew, Assumptions assumptions, NodeList scan, const Node *start);
+
+/* A stranded node that is too high to overlook beside the peaks that were found, or NULL. */
+extern const Node *missed_peak(Peaks peaks, Assumptions assumptions);
 
 /* How many of them are not negligible beside the first. */
 extern size_t rival_peaks(NodeList peaks, Assumptions assumptions);

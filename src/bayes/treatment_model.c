@@ -286,12 +286,6 @@ results_add(Results *results, Quantity quantity, Summary summary)
 		write_bytes(&results->sketches, summary.sketch, size);
 }
 
-void
-results_warn(Results *results, Problem problem)
-{
-	raise_warning(problem);
-}
-
 Model *
 results_model(const Results *results)
 {

@@ -43,9 +43,6 @@ typedef struct Results
 extern Results *results_create(void);
 extern void results_add(Results *results, Quantity quantity, Summary summary);
 
-/* Raises a warning, which summary() will repeat. */
-extern void results_warn(Results *results, Problem problem);
-
 extern Model *results_model(const Results *results);
 
 #endif

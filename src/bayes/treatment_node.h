@@ -28,6 +28,12 @@ node_merit(const Node *node, Assumptions assumptions)
 	return assumptions.has_priors ? node->height : node->value;
 }
 
+static inline double
+node_tau(Posterior posterior, const Node *node)
+{
+	return copula_tau(posterior.assumptions.family, copula_at(posterior, node->point).theta);
+}
+
 typedef enum Goal
 {
 	GOAL_NODE, /* at a given phi, and roughly */

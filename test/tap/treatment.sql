@@ -145,20 +145,29 @@ SELECT rows_agree(format($$ SELECT effect, outcome, estimate, low, high FROM (%s
                                  $$, options => '{"by": "network"}' $$)),
                   :'usual', 'a NULL in a column of "by" loses no row', 1e-9);
 
--- Normal errors with a correlation of -0.95, which is a tau of -0.8. From independence, the scan
--- follows a lower ridge on which the volume acts directly.
-CREATE TABLE opposed AS
-SELECT volume, wifi, version, resolution, incentive,
-       -0.7 + 0.3 * incentive::int - 0.3 * version - 0.95 * a + sqrt(1 - 0.95 ^ 2) * b > 0 AS click
-FROM (SELECT row_number() OVER () AS i, volume, wifi, version, resolution FROM offers(4000, -3, 5)) users,
-     LATERAL (SELECT sqrt(-2 * ln(uniform(i, 71))) * cos(2 * pi() * uniform(i, 72)) AS a,
-                     sqrt(-2 * ln(uniform(i, 73))) * cos(2 * pi() * uniform(i, 74)) AS b) unseen,
-     LATERAL (SELECT 1 - 1.6 * volume + 0.2 * wifi + a > 0 AS incentive) first;
-CREATE TABLE ridges AS
-SELECT attrib.treatment_model('opposed', 'incentive ~ volume + wifi + version', 'click ~ wifi + version + resolution',
-                              copula => 'gaussian', delta => 0.25) AS model;
+-- Normal errors with a correlation of `rho`.
+\i test/bench/workloads/mixture.sql
+CREATE FUNCTION correlated(count int, rho float8, strength float8, seed int)
+RETURNS TABLE (volume float8, wifi int, version int, incentive boolean, click boolean) LANGUAGE sql AS $$
+    SELECT volume, wifi, version, incentive, -0.7 + 0.3 * incentive::int - 0.3 * version + rho * a + sqrt(1 - rho ^ 2) * b > 0
+    FROM generate_series(1, count) i,
+         LATERAL (SELECT floor(11 * chance(i, 1, seed)) / 10 AS volume, (chance(i, 2, seed) < 0.8)::int AS wifi,
+                         floor(3 * chance(i, 3, seed))::int - 1 AS version, gaussian(i, 4, seed) AS a, gaussian(i, 5, seed) AS b) users,
+         LATERAL (SELECT 1 - strength * volume + 0.2 * wifi + a > 0 AS incentive) first $$;
+
+-- A correlation of -0.95 is a tau of -0.8. From independence, the scan follows a lower ridge, on
+-- which the volume acts directly and the effect is negative.
+CREATE TABLE opposed AS SELECT * FROM correlated(20000, -0.95, 1.6, 3);
+CREATE FUNCTION ridges(theta float8) RETURNS attrib.model
+RETURN attrib.treatment_model('opposed', 'incentive ~ volume + wifi + version', 'click ~ wifi + version',
+                              copula => 'gaussian', delta => 0.25, theta => theta);
 SELECT ok(abs(mean + 0.8) < 0.1, 'a delta does not hide the peak at which the instrument is valid')
-FROM ridges, attrib.posterior(model) WHERE term = 'tau';
+FROM attrib.posterior(ridges(NULL)) WHERE term = 'tau';
+SELECT ok(low > 0, 'nor does it with a fixed theta') FROM attrib.effects(ridges(-0.87)) WHERE (effect, method) = ('ate', 'gaussian');
+
+SELECT fails($$ SELECT attrib.fit_treatment('(SELECT * FROM correlated(150, -0.7, 0.5, 1))', 'incentive ~ volume + wifi + version',
+                    'click ~ wifi + version', copula => 'gaussian', options => '{"method": "ml", "allow_weak_instrument": true}') $$,
+             '22000', 'no peak.*better at a Kendall''s tau of', 'a lower peak does not pass for the maximum');
 
 SELECT matches(attrib.report(model), 'class="warning">the effect on .* changes sign with the', 'a report says that rivals disagree')
 FROM attrib.treatment_model('(SELECT * FROM offers(4000, -3, 5))', 'incentive ~ log1p(volume) + wifi',
