@@ -2,13 +2,16 @@
  * bidder.c
  *		Scores a row for a known user by their profile, and otherwise for a stranger.
  *
- * A user is found by key, as the fit told users apart.  Where that disagrees with
- * the name, the name holds: an identifier may be an integer in one table and text
- * in another, and an enum's key changes when it is restored.
+ * An identifier may be an integer in one table and text in another, and an enum's
+ * key changes when it is restored.  So a user is sought by name, then by another
+ * spelling of that name, and only then by key, as the fit told users apart.
  */
 #include "bayes/bidder.h"
 
 #include "bayes/score.h"
+#include "bayes/spelling.h"
+
+#define SPELLED_AT_ONCE 4096
 
 /* Finds users by some of their bytes. */
 typedef struct UserIndex
@@ -26,32 +29,80 @@ struct Bidder
 	Profiles profiles;
 	UserIndex by_key;
 	UserIndex by_name;
+	UserKind kind; /* which names are equal, given the types of both columns */
 };
 
-static UserIndex
-index_users(const Profiles *profiles, Field field, FieldList *fields)
+/* NO_TEXT if the name can be spelled in only one way. */
+static Text
+respell(const Bidder *bidder, Text name)
 {
-	UserIndex index = {field_list_add(fields, field), dictionary_create(),
-					   NEW_ARRAY(uint32_t, profiles->count)};
+	Text spelled = bidder->kind == USERS_BY_NUMBER ? spell_number(name) : spell_uuid(name);
 
-	for (uint32_t user = 0; user < profiles->count; user++)
-	{
-		Text entry = field.type == FIELD_KEY ? key_bytes(profiles->keys + 2 * (size_t) user)
-											 : text_trim(profiles->names[user]);
-
-		index.users[dictionary_code(index.entries, entry)] = user;
-		host_check_interrupts();
-	}
-	return index;
+	return !spelled.bytes && bidder->kind == USERS_IN_ANY_CASE ? host_lower_case(name) : spelled;
 }
 
-/* Text can spell a user of any type, as segments() and journey_covariates() do. */
-static bool
-can_find_by_name(const Mixture *mixture, InputRow input, Text user_column)
+static UserIndex
+index_create(FieldList *fields, Field field, size_t most_entries)
 {
-	InputType type = input.columns[input_find(input, user_column)].type;
+	return (UserIndex){field_list_add(fields, field), dictionary_create(),
+					   NEW_ARRAY(uint32_t, most_entries)};
+}
 
-	return mixture->has_labels || type == INPUT_TEXT || type == INPUT_INTEGER;
+/* The first user keeps an entry. */
+static void
+index_add(UserIndex *index, Text entry, uint32_t user)
+{
+	uint32_t known = index->entries->count;
+
+	if (entry.bytes && dictionary_code(index->entries, entry) == known)
+		index->users[known] = user;
+	host_check_interrupts();
+}
+
+static uint32_t
+index_find(const UserIndex *index, Text entry)
+{
+	uint32_t code = entry.bytes ? dictionary_find(index->entries, entry) : NO_CODE;
+
+	return code == NO_CODE ? NO_CODE : index->users[code];
+}
+
+static void
+index_names(Bidder *bidder)
+{
+	const Profiles *profiles = &bidder->profiles;
+
+	for (uint32_t user = 0; user < profiles->count; user++)
+		index_add(&bidder->by_name, text_trim(profiles->names[user]), user);
+	for (uint32_t first = 0; first < profiles->count; first += SPELLED_AT_ONCE)
+	{
+		Arena *scratch = arena_create(), *outer = arena_enter(scratch);
+
+		for (uint32_t user = first; user < LESSER(first + SPELLED_AT_ONCE, profiles->count); user++)
+			index_add(&bidder->by_name, respell(bidder, text_trim(profiles->names[user])), user);
+		arena_enter(outer);
+		arena_destroy(scratch);
+	}
+}
+
+static void
+index_users(Bidder *bidder, InputColumn column, FieldList *fields)
+{
+	const Profiles *profiles = &bidder->profiles;
+	bool is_number = column.type == INPUT_INTEGER || column.type == INPUT_NUMBER;
+
+	bidder->by_key = index_create(fields, (Field){column.name, FIELD_KEY, true}, profiles->count);
+	for (uint32_t user = 0; user < profiles->count; user++)
+		index_add(&bidder->by_key, key_bytes(profiles->keys + 2 * (size_t) user), user);
+
+	/* Text can spell a user of any type, as segments() and journey_covariates() do. */
+	if (bidder->kind == USERS_BY_KEY && column.type != INPUT_TEXT && column.type != INPUT_INTEGER)
+		return;
+	if (is_number)
+		bidder->kind = USERS_BY_NUMBER;
+	bidder->by_name =
+		index_create(fields, (Field){column.name, FIELD_LABEL, true}, 2 * profiles->count);
+	index_names(bidder);
 }
 
 Bidder *
@@ -61,49 +112,41 @@ bidder_create(const Model *model, const Mixture *mixture, PredictRequest request
 	static const char *const kinds[] = {"response", "population", NULL};
 	Bidder *bidder = NEW(Bidder);
 
-	*bidder = (Bidder){mixture->basis, draw_lanes(mixture->draws, kernels_up_to(MOST_LANES)),
-					   .by_key.field = NO_SLOT, .by_name.field = NO_SLOT};
+	*bidder =
+		(Bidder){mixture->basis, draw_lanes(mixture->draws, kernels_up_to(MOST_LANES)),
+				 .by_key.field = NO_SLOT, .by_name.field = NO_SLOT, .kind = mixture->user_kind};
 	if (choose("kind of prediction", request.kind, kinds) == 0)
 		bidder->profiles = model_profiles(model, mixture->draws.shape);
 	if (bidder->profiles.count == 0)
 		return bidder;
 	bidder->spread = mean_draw(profile_draws(mixture->draws, bidder->profiles.count));
-	bidder->by_key = index_users(&bidder->profiles, (Field){user_column, FIELD_KEY, true}, fields);
-	if (can_find_by_name(mixture, request.input, user_column))
-		bidder->by_name =
-			index_users(&bidder->profiles, (Field){user_column, FIELD_LABEL, true}, fields);
+	index_users(bidder, request.input.columns[input_find(request.input, user_column)], fields);
 	return bidder;
-}
-
-static uint32_t
-look_up(const UserIndex *index, Text entry)
-{
-	uint32_t code = dictionary_find(index->entries, entry);
-
-	return code == NO_CODE ? NO_CODE : index->users[code];
 }
 
 static uint32_t
 find_user(const Bidder *bidder, const FieldValue *values)
 {
-	bool has_name = bidder->by_name.field != NO_SLOT;
-
-	if (bidder->by_key.field == NO_SLOT || (has_name && !values[bidder->by_name.field].label.bytes))
+	if (bidder->by_key.field == NO_SLOT)
 		return NO_CODE;
 
-	uint32_t user = look_up(&bidder->by_key, key_bytes(values[bidder->by_key.field].key));
+	uint32_t keyed = index_find(&bidder->by_key, key_bytes(values[bidder->by_key.field].key));
 
-	if (!has_name)
-		return user;
+	if (bidder->by_name.field == NO_SLOT)
+		return keyed;
 
 	Text name = values[bidder->by_name.field].label;
 
-	if (user != NO_CODE && text_equal(name, text_trim(bidder->profiles.names[user])))
-		return user;
+	if (!name.bytes)
+		return NO_CODE;
+	if (keyed != NO_CODE && text_equal(name, text_trim(bidder->profiles.names[keyed])))
+		return keyed;
 
-	uint32_t namesake = look_up(&bidder->by_name, name);
+	uint32_t user = index_find(&bidder->by_name, name);
 
-	return namesake == NO_CODE ? user : namesake;
+	if (user == NO_CODE)
+		user = index_find(&bidder->by_name, respell(bidder, name));
+	return user == NO_CODE ? keyed : user;
 }
 
 double

@@ -294,7 +294,7 @@ mixture_fit(Model *model, const UserSource *source, const MixtureOptions *option
 						   prior_quantities(&sampling, choice.digest.candidate->shape),
 					   .converged = choice.verdict.shortfall <= 1,
 					   .user_column = source->roster->column,
-					   .has_labels = source->roster->has_labels,
+					   .user_kind = source->roster->kind,
 					   .prior_name = text_of(prior_names[options->prior])};
 
 	MixtureFit fit = {

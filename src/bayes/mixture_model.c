@@ -43,7 +43,7 @@ model_put_mixture(Model *model, const Mixture *mixture, size_t column_count)
 					  PRIOR_DRAWS * quantities);
 	model_put_integer(model, "converged", mixture->converged);
 	model_put_text(model, "user_column", mixture->user_column);
-	model_put_integer(model, "has_labels", mixture->has_labels);
+	model_put_integer(model, "user_kind", mixture->user_kind);
 	model_put_text(model, "prior", mixture->prior_name);
 }
 
@@ -70,7 +70,7 @@ mixture_open(const Model *model, size_t column_count)
 		model_numbers(model, "prior_quantities", PRIOR_DRAWS * quantities).items,
 		model_integer(model, "converged", 0, 1) == 1,
 		model_text(model, "user_column"),
-		model_integer(model, "has_labels", 0, 1) == 1,
+		(UserKind) model_integer(model, "user_kind", 0, USERS_BY_KEY),
 		model_text(model, "prior")};
 }
 

@@ -22,7 +22,7 @@ typedef struct Mixture
 	const double *prior_quantities; /* of PRIOR_DRAWS draws */
 	bool converged;
 	Text user_column;
-	bool has_labels; /* as in a Roster */
+	UserKind user_kind;
 	Text prior_name;
 } Mixture;
 

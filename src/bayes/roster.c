@@ -5,11 +5,11 @@
 #include "bayes/roster.h"
 
 Roster *
-roster_create(Text column, bool has_labels)
+roster_create(Text column, UserKind kind)
 {
 	Roster *roster = NEW(Roster);
 
-	*roster = (Roster){column, has_labels, dictionary_create(), NEW_ARRAY(Text, 0)};
+	*roster = (Roster){column, kind, dictionary_create(), NEW_ARRAY(Text, 0)};
 	return roster;
 }
 

@@ -14,16 +14,25 @@
 /* A user takes a vector lane, so sixteen times these rows must fit in memory. */
 #define MOST_USER_ROWS 100000
 
+/* Which of the names that a column prints are equal. */
+typedef enum UserKind
+{
+	USERS_BY_TEXT,
+	USERS_BY_NUMBER,   /* 7 and 7.00 */
+	USERS_IN_ANY_CASE, /* citext, or a nondeterministic collation */
+	USERS_BY_KEY       /* a type that is no FIELD_LABEL */
+} UserKind;
+
 typedef struct Roster
 {
 	Text column;
-	bool has_labels; /* the column can be read as a FIELD_LABEL */
+	UserKind kind;
 	Dictionary *keys;
 	Text *names; /* by the code of the key */
 	size_t capacity;
 } Roster;
 
-extern Roster *roster_create(Text column, bool has_labels);
+extern Roster *roster_create(Text column, UserKind kind);
 
 /* Of equal values that print differently, the bytewise first is kept. */
 extern void roster_add(Roster *roster, const uint64_t key[2], Text name);

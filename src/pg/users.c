@@ -6,6 +6,16 @@
 
 #include "utils/lsyscache.h"
 
+static UserKind
+user_kind(const Argument *argument, InputType type)
+{
+	if (type == INPUT_TEXT)
+		return name_reader_create(argument)->is_loose ? USERS_IN_ANY_CASE : USERS_BY_TEXT;
+	return type == INPUT_INTEGER || (type == INPUT_NUMBER && argument->type != MONEYOID)
+			   ? USERS_BY_NUMBER
+			   : USERS_BY_KEY;
+}
+
 UserReader
 user_reader_create(const ScanCall *call, size_t column, bool keeps_names)
 {
@@ -17,9 +27,7 @@ user_reader_create(const ScanCall *call, size_t column, bool keeps_names)
 
 	getTypeOutputInfo(argument->type, &output, &is_varlena);
 	fmgr_info(output, &reader.output);
-	reader.roster =
-		roster_create(input.name, input.type == INPUT_TEXT || input.type == INPUT_INTEGER ||
-									  argument->type == NUMERICOID);
+	reader.roster = roster_create(input.name, user_kind(argument, input.type));
 	return reader;
 }
 

@@ -80,6 +80,25 @@ SELECT ok(predict(m, typed) = predict(m, spelled) AND predict(m, typed) <> predi
           'and one of any other type as text')
 FROM quick('(SELECT int4range(0, user_id) AS user_id, x, y FROM visits)', 'y ~ x') m,
      (SELECT int4range(0, 3) AS user_id, 0 AS x) typed, (SELECT '[0,3)' AS user_id, 0 AS x) spelled;
+CREATE FUNCTION is_known(fitted text, scored text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    m attrib.model := quick(format('(SELECT %s AS user_id, y FROM (SELECT user_id AS id, y FROM visits WHERE user_id < 40) v)', fitted), 'y ~ 1');
+    answer boolean;
+BEGIN
+    EXECUTE format('SELECT predict($1, own) = predict($1, other) AND predict($1, own) <> predict($1, own, ''population'')
+                    FROM (VALUES (30)) v (id), LATERAL (SELECT %s AS user_id) own, LATERAL (SELECT %s AS user_id) other',
+                   fitted, scored) INTO answer USING m;
+    RETURN answer;
+END $$;
+CREATE EXTENSION citext;
+SELECT is(is_known(fitted, scored), known, format('%s is %sfound as %s', fitted, CASE WHEN NOT known THEN 'not ' END, scored))
+FROM (VALUES ('id::numeric(10, 2)', 'id', true), ('id::numeric(10, 2)', '''30''', true), ('id', 'id::numeric(10, 2)::text', true),
+             ('id - 35.5', '''-0.55E+1''', true), ('1e15::float8 * id', '1e15::bigint * id', true), ('''00'' || id', 'id', true),
+             ('md5(id::text)::uuid', 'upper(md5(id::text)::uuid::text)', true), ('md5(id::text)::uuid', 'md5(id::text)', true),
+             ('upper(''{'' || md5(id::text)::uuid || ''}'')', 'md5(id::text)::uuid', true),
+             ('(''User '' || id)::citext', '''USER '' || id', true),
+             ('''User '' || id', '''USER '' || id', false), ('''00'' || id', 'id::text', false), ('id', '''30x''', false),
+             ('id + 1e20', '''100000000000000000030.1''', false)) cases (fitted, scored, known);
 SELECT fails($$ SELECT segments(quick('visits', options => '{"users": false}')) $$, '22023', 'keeps nothing about its users',
              'users can be left out of a model');
 SELECT ok(predict(quick('visits', 'y ~ x', options => '{"users": false}'), r) BETWEEN 0.1 AND 0.7, 'which then scores strangers')
