@@ -43,10 +43,10 @@ RETURNS TABLE (channel text, predicted_rate float8, low float8, high float8,
 COMMENT ON FUNCTION attrib.success IS 'the predicted and the observed conversion rate of each channel';
 
 CREATE FUNCTION attrib.next_click(
-    model attrib.model, times anyarray, channels "any", converted "any", at anyelement,
+    model attrib.model, times "any", channels "any", converted "any", at anycompatible,
     clicks float8[] DEFAULT NULL, seconds float8[] DEFAULT NULL, brand "any" DEFAULT NULL,
     next_brand boolean DEFAULT false)
 RETURNS TABLE (channel text, probability float8)
-    AS 'MODULE_PATHNAME', 'attrib_next_click' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 10000 ROWS 8;
+    AS 'MODULE_PATHNAME', 'attrib_next_click' LANGUAGE C STABLE PARALLEL SAFE COST 10000 ROWS 8;
 COMMENT ON FUNCTION attrib.next_click IS
     'the chance that a user with these events converts on a click in each channel';

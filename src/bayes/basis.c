@@ -113,11 +113,13 @@ survey_column(const UserSource *source, size_t column, const double *sorted, siz
 static Survey *
 survey_columns(const UserSource *source, const double *rows, size_t row_count)
 {
-	Survey *surveys = NEW_ARRAY(Survey, source->column_count);
+	Survey *surveys = NEW_ZEROS(Survey, source->column_count);
 	double *sorted = NEW_ARRAY(double, row_count);
 
 	for (size_t column = 0; column < source->column_count; column++)
 	{
+		if (source->names[column].is_unused)
+			continue;
 		for (size_t row = 0; row < row_count; row++)
 			sorted[row] = rows[row * (ROW_COLUMNS + source->column_count) + ROW_COLUMNS + column];
 		sort_doubles(sorted, row_count);

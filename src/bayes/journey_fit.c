@@ -14,14 +14,18 @@
 #include "bayes/journey_model.h"
 #include "numeric/vector.h"
 
-#define MOST_TIED_SHARE 0.05
+typedef struct Findings
+{
+	TouchCounts counts;
+	bool has_follow_ups; /* touches that come after the start of their session */
+} Findings;
 
 typedef struct JourneySource
 {
 	UserSource base;
 	const JourneyData *data;
 	TouchChannels channels;
-	TouchCounts *counts; /* of the latest scan */
+	Findings *found; /* by the latest scan */
 } JourneySource;
 
 typedef struct JourneyScan
@@ -58,6 +62,7 @@ visit_touches(const uint64_t key[2], const Touch *touches, size_t count, void *c
 		row[ROW_OUTCOME] = touches[i].converted;
 		row[ROW_OFFSET] = 0;
 		history_advance(&history, &touches[i], row + ROW_COLUMNS);
+		source->found->has_follow_ups |= touches[i].at != history.sessions.started;
 	}
 	scan->visit(&(UserRows){{key[0], key[1]}, count, scan->rows}, scan->context);
 }
@@ -68,13 +73,15 @@ scan_users(const UserSource *self, UserVisitor visit, void *context)
 	const JourneySource *source = (const JourneySource *) self;
 	JourneyScan scan = {source, visit, context, NEW_ARRAY(double, 0)};
 
-	*source->counts = touch_log_scan(source->data->log, &source->channels, &source->data->rules,
-									 visit_touches, &scan);
+	source->found->counts = touch_log_scan(source->data->log, &source->channels,
+										   &source->data->rules, visit_touches, &scan);
 }
 
 static ColumnName *
-name_columns(const JourneyData *data, TextList channels)
+name_columns(const JourneySource *source)
 {
+	const JourneyData *data = source->data;
+	TextList channels = source->channels.names;
 	size_t first_plain = CHANNEL_GROUPS * channels.count;
 	ColumnName *names = NEW_ARRAY(ColumnName, covariate_count(channels.count));
 	ColumnName *plain = names + first_plain;
@@ -87,6 +94,11 @@ name_columns(const JourneyData *data, TextList channels)
 	plain[X_CLICKS].is_unused = plain[Y_CLICKS].is_unused = !data->has_clicks;
 	plain[X_TIME].is_unused = plain[Y_TIME].is_unused = !data->has_seconds;
 	plain[X_BRAND].is_unused = plain[Y_BRAND].is_unused = plain[BRAND].is_unused = !data->has_brand;
+
+	/* Without follow-ups, as with dates, a session's counts only repeat the touch's own flags. */
+	for (size_t channel = 0; channel < channels.count; channel++)
+		names[X_CHANNELS * channels.count + channel].is_unused = !source->found->has_follow_ups;
+	plain[X_BRAND].is_unused |= !source->found->has_follow_ups;
 	return names;
 }
 
@@ -115,8 +127,9 @@ total_channels(const JourneySource *source)
 	scan_users(&source->base, add_to_totals, &totals);
 	if (totals.rows == 0)
 		FAIL(PROBLEM_BAD_DATA, "no touches are left to fit",
-			 source->counts->short_users ? "No user has as many as the option \"min_touches\" asks."
-										 : "No row has a user, a time and a channel.",
+			 source->found->counts.short_users
+				 ? "No user has as many as the option \"min_touches\" asks."
+				 : "No row has a user, a time and a channel.",
 			 "Check the source, and the columns that the arguments name.");
 	return totals;
 }
@@ -153,21 +166,6 @@ draws_of_asp(const Mixture *mixture, const Probe *probes, size_t channels)
 	return asps;
 }
 
-static void
-warn_about_ties(const TouchCounts *counts, const Totals *totals)
-{
-	double conversions = 0;
-
-	for (size_t channel = 0; channel < totals->channels; channel++)
-		conversions += totals->conversions[channel];
-	if ((double) counts->tied_conversions > MOST_TIED_SHARE * conversions)
-		WARN(formatted("%.0f of %.0f conversions have the same time as another touch of their user",
-					   (double) counts->tied_conversions, conversions),
-			 "They are taken to come last, so the covariates reveal the outcome, and bids for a "
-			 "first touch are too low. One without a channel marks the channel that sorts last.",
-			 "Use a time that tells a user's touches apart, or keep one touch for each time.");
-}
-
 static Table *
 start_metrics(const JourneySource *source)
 {
@@ -176,9 +174,8 @@ start_metrics(const JourneySource *source)
 
 	metrics_add(metrics, "skipped_rows", (double) log->skipped_rows);
 	metrics_add(metrics, "skipped_conversions",
-				(double) (log->skipped_conversions + source->counts->lost_conversions));
-	metrics_add(metrics, "tied_conversions", (double) source->counts->tied_conversions);
-	metrics_add(metrics, "skipped_users", (double) source->counts->short_users);
+				(double) (log->skipped_conversions + source->found->counts.lost_conversions));
+	metrics_add(metrics, "skipped_users", (double) source->found->counts.short_users);
 	metrics_add(metrics, "channels", (double) source->channels.names.count);
 	return metrics;
 }
@@ -188,17 +185,17 @@ fit_journey_mixture(const JourneyData *data, const MixtureOptions *options)
 {
 	TouchChannels channels = touch_log_channels(data->log, &data->rules);
 	size_t count = channels.names.count, columns = covariate_count(count);
-	JourneySource source = {
-		{columns, name_columns(data, channels.names), count, data->roster, data->outcome,
-		 "Leave out robots, or set the option \"counts\" to \"log1p\".", scan_users},
-		data,
-		channels,
-		NEW(TouchCounts)};
+	JourneySource source = {{columns, NULL, count, data->roster, data->outcome,
+							 "Leave out robots, or set the option \"counts\" to \"log1p\".",
+							 scan_users},
+							data,
+							channels,
+							NEW(Findings)};
 	Totals totals = total_channels(&source);
 	const Probe *probes = asp_probes(&totals, channels.names);
 	Model *model = model_new(&journey_model_kind);
 
-	warn_about_ties(source.counts, &totals);
+	source.base.names = name_columns(&source);
 	if (data->rules.onsite == ONSITE_CURRENT && (data->has_clicks || data->has_seconds))
 		WARN("a touch's own on-site activity leaks its outcome",
 			 "Its clicks and seconds include the checkout, and are unknown at the time of a bid.",

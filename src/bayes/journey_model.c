@@ -1,10 +1,8 @@
 /*
  * journey_model.c
- *		Keeps a fit to journeys, and reads each channel's success and scores from it.
+ *		Keeps a fit to journeys, and reads each channel's success from it.
  */
 #include "bayes/journey_model.h"
-
-#include "bayes/bidder.h"
 
 static const Column success_columns[] = {
 	{"channel", COLUMN_TEXT},
@@ -20,16 +18,6 @@ static const Column success_columns[] = {
 	{"touches", COLUMN_NUMBER},
 	{"conversions", COLUMN_NUMBER},
 };
-
-/* Reads rows like those of journey_covariates(), with a column for each count of a channel. */
-typedef struct JourneyPredictor
-{
-	Predictor base;
-	JourneyModel journeys;
-	Bidder *bidder;
-	bool unseen_is_null;
-	size_t fields[MOST_COEFFICIENTS]; /* by term; the channel is field 0 */
-} JourneyPredictor;
 
 void
 model_put_journeys(Model *model, const JourneyFacts *facts, size_t draws)
@@ -78,13 +66,13 @@ check_journeys(const Model *model)
 }
 
 bool
-journey_model_uses(const JourneyModel *journeys, Covariate one, Covariate other)
+journey_model_uses(const JourneyModel *journeys, Covariate covariate)
 {
 	const Basis *basis = &journeys->mixture.basis;
 	int64_t first = CHANNEL_GROUPS * (int64_t) journeys->facts.channels.count;
 
 	for (size_t t = 0; t < basis->term_count; t++)
-		if (basis->term_columns[t] == first + one || basis->term_columns[t] == first + other)
+		if (basis->term_columns[t] == first + covariate)
 			return true;
 	return false;
 }
@@ -161,49 +149,7 @@ summarize(const Model *model, Writer *out)
 	table_print(out, read_success(model, &(ReaderArguments){0.95}), shown, MOST_JOURNEY_CHANNELS);
 }
 
-static double
-predict(Predictor *self, const FieldValue *values)
-{
-	JourneyPredictor *predictor = (JourneyPredictor *) self;
-	const Basis *basis = &predictor->journeys.mixture.basis;
-	uint32_t channel =
-		journey_channel(&predictor->journeys, values[0].label, predictor->unseen_is_null);
-	double columns[MOST_COEFFICIENTS] = {0};
-
-	if (channel == NO_CODE)
-		return NAN;
-	columns[channel] = 1;
-	for (size_t t = 0; t < basis->term_count; t++)
-		if (predictor->fields[t] > 0)
-			columns[basis->term_columns[t]] = values[predictor->fields[t]].number;
-	return bidder_score(predictor->bidder, values, 0, columns);
-}
-
-static Predictor *
-create_predictor(const Model *model, PredictRequest request)
-{
-	JourneyPredictor *predictor = NEW(JourneyPredictor);
-	const Mixture *mixture = &predictor->journeys.mixture;
-	FieldList fields = field_list_create();
-
-	predictor->journeys = journey_model_open(model);
-	predictor->unseen_is_null = request.unseen_is_null;
-	field_list_add(&fields, (Field){TEXT("channel"), FIELD_LABEL});
-	for (size_t t = 0; t < mixture->basis.term_count; t++)
-	{
-		Text name = mixture->basis.terms[t], level = mixture->basis.levels[t];
-
-		if (level.bytes)
-			name = text_of(formatted("%s_%s", text_copy(name).bytes, text_copy(level).bytes));
-		if ((size_t) mixture->basis.term_columns[t] >= predictor->journeys.facts.channels.count)
-			predictor->fields[t] = field_list_add(&fields, (Field){name, FIELD_NUMBER});
-	}
-	predictor->bidder = bidder_create(model, mixture, request, TEXT("user_id"), &fields);
-	predictor->base = (Predictor){fields.items, fields.count, predict};
-	return &predictor->base;
-}
-
 static const TableReader readers[] = {{"success", read_success}, MIXTURE_READERS, {0}};
 const ModelKind journey_model_kind = {"journey", check_journeys, readers, summarize,
-									  create_predictor};
+									  journey_predictor_create};
 REGISTER_MODEL_KIND(journey_model_kind)

@@ -33,10 +33,13 @@ typedef struct JourneyModel
 
 extern JourneyModel journey_model_open(const Model *model);
 
-/* Whether either covariate has a coefficient. */
-extern bool journey_model_uses(const JourneyModel *journeys, Covariate one, Covariate other);
+/* Whether the covariate has a coefficient. */
+extern bool journey_model_uses(const JourneyModel *journeys, Covariate covariate);
 
 /* The channel's number.  An unknown one is pooled if it can be; else an error, or NO_CODE. */
 extern uint32_t journey_channel(const JourneyModel *journeys, Text name, bool may_be_unknown);
+
+/* In journey_predict.c. */
+extern Predictor *journey_predictor_create(const Model *model, PredictRequest request);
 
 #endif

@@ -75,10 +75,15 @@ static void
 assess_component(Assessor *job, size_t block, const double *component, Random *random,
 				 Lanes *profile, Lanes estimates[2])
 {
+	const Lanes *rows = cohort_rows(job->cohort, block);
+	size_t count = cohort_row_count(job->cohort, block);
+
 	for (size_t i = 0; i < component_length(job->draws.shape); i++)
 		job->component[i] = lanes_of((float) component[i]);
-	integrator_set(job->integrator, cohort_rows(job->cohort, block),
-				   cohort_row_count(job->cohort, block), 0, job->component);
+	integrator_begin(job->integrator, count, 0, job->component);
+	for (size_t t = 0; t < count; t++)
+		integrator_set_row(job->integrator, t, rows + t * (job->cohort->width + 1));
+	find_mode(job->integrator);
 	memset(profile, 0, used_length(job, block) * sizeof(Lanes));
 	for (size_t half = 0; half < 2; half++)
 	{

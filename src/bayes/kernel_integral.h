@@ -202,30 +202,28 @@ find_mode(Integrator *job)
 		job->log_determinant -= lanes_log(job->root[triangle_diagonal(j)]);
 }
 
-/*
- * Sets a problem.  `rows` are as in a Cohort, and `component` as in a draw.  The
- * first `row_count` rows are the data.  The rest are targets, which have no sign.
- */
+/* Begins a problem under a `component` as in a draw.  Set its rows, and then find_mode(). */
 static void
-integrator_set(Integrator *job, const Lanes *rows, size_t row_count, size_t target_count,
-			   const Lanes *component)
+integrator_begin(Integrator *job, size_t row_count, size_t target_count, const Lanes *component)
 {
-	size_t width = job->width;
-
 	job->row_count = row_count;
 	job->target_count = target_count;
 	job->component = component;
-	memset(job->slopes, 0, (row_count + target_count) * width * sizeof(Lanes));
-	for (size_t t = 0; t < row_count + target_count; t++)
-	{
-		const Lanes *x = rows + t * (width + 1) + 1;
+}
 
-		job->eta[t] = x[-1] + lanes_dot(x, component + AT_MEAN, width);
-		for (size_t j = 0; j < width; j++)
-			lanes_add_scaled(job->slopes + t * width, x[j],
-							 component + AT_MEAN + width + triangle_size(j), j + 1);
-	}
-	find_mode(job);
+/* `row` is as in a Cohort.  The data come first, and then the targets, which have no sign. */
+static ALWAYS_INLINE void
+integrator_set_row(Integrator *job, size_t t, const Lanes *row)
+{
+	size_t width = job->width;
+	const Lanes *factor = job->component + AT_MEAN + width;
+	Lanes *slopes = job->slopes + t * width;
+
+	job->eta[t] = row[0] + lanes_dot(row + 1, job->component + AT_MEAN, width);
+	memset(slopes, 0, width * sizeof(Lanes));
+	for (size_t j = 0; j < width; j++)
+		lanes_add_scaled(slopes, row[1 + j], factor + triangle_size(j), j + 1);
+	host_check_interrupts();
 }
 
 /* Draws a step, and returns the log density of the even mix of both normals there. */

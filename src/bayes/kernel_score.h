@@ -52,16 +52,23 @@ stranger_chance(MixtureShape shape, const float *draws, const float *row)
 /* Weighs the components by the history's likelihood, in a running mean. */
 static void
 add_group(Integrator *integrator, MixtureShape shape, const Lanes *draws, size_t group,
-		  const Lanes *rows, size_t history, size_t targets, Lanes *means)
+		  const float *rows, size_t history, size_t targets, Lanes *means)
 {
 	Random random = random_stream(0, group);
-	Lanes total = {0};
+	Lanes total = {0}, row[1 + MOST_COEFFICIENTS];
 
 	for (size_t k = 0; k < shape.components; k++)
 	{
 		const Lanes *component = draws + group * draw_length(shape) + k * component_length(shape);
 
-		integrator_set(integrator, rows, history, targets, component);
+		integrator_begin(integrator, history, targets, component);
+		for (size_t t = 0; t < history + targets; t++)
+		{
+			for (size_t j = 0; j <= shape.width; j++)
+				row[j] = lanes_of(rows[t * (1 + shape.width) + j]);
+			integrator_set_row(integrator, t, row);
+		}
+		find_mode(integrator);
 
 		const Integral *integral = integrate(integrator, &random, HISTORY_ROUNDS);
 		Lanes weight = integral->log_likelihood + lanes_log(component[AT_SIZE]);
@@ -77,18 +84,13 @@ static void
 history_chances(MixtureShape shape, const float *draws, const float *rows, size_t history,
 				size_t targets, double *chances)
 {
-	size_t length = 1 + shape.width;
 	Integrator *integrator = integrator_create(shape.width, history + targets);
-	Lanes *wide_rows = lanes_new((history + targets) * length);
 	Lanes *means = lanes_new(targets);
 
-	for (size_t i = 0; i < (history + targets) * length; i++)
-		wide_rows[i] = lanes_of(rows[i]);
 	set_zero(chances, targets);
 	for (size_t group = 0; group < GROUPS; group++)
 	{
-		add_group(integrator, shape, (const Lanes *) draws, group, wide_rows, history, targets,
-				  means);
+		add_group(integrator, shape, (const Lanes *) draws, group, rows, history, targets, means);
 		for (size_t t = 0; t < targets; t++)
 			chances[t] += lanes_sum(means[t]) / SCORING_DRAWS;
 	}

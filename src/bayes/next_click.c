@@ -40,7 +40,7 @@ next_click_table(const ClickScorer *scorer, Touch *events, size_t count, Touch n
 	double chances[MOST_JOURNEY_CHANNELS];
 	uint64_t lost = 0;
 
-	count = touches_arrange(events, count, &lost);
+	count = touches_arrange(events, count, 0, &lost);
 	if (count > MOST_USER_ROWS)
 		FAIL(PROBLEM_PAST_LIMIT, "too many events for one user",
 			 formatted("There are %zu, and the limit is %d.", count, MOST_USER_ROWS),

@@ -26,7 +26,7 @@ typedef struct ColumnName
 {
 	Text term;
 	Text level;
-	bool is_unused; /* always 0, by the caller's choice */
+	bool is_unused; /* to be left out without a notice */
 } ColumnName;
 
 typedef struct UserSource UserSource;

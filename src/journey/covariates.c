@@ -4,6 +4,7 @@
  */
 #include "journey/covariates.h"
 
+#include "base/hash.h"
 #include "base/sort.h"
 
 #define ONE_HOUR (60 * ONE_MINUTE)
@@ -49,16 +50,32 @@ touch_precedes(const Touch *a, const Touch *b, const void *context)
 DEFINE_SORT(sort_touches, Touch, touch_precedes)
 
 size_t
-touches_arrange(Touch *events, size_t count, uint64_t *lost)
+touches_arrange(Touch *events, size_t count, uint64_t seed, uint64_t *lost)
 {
-	size_t kept = 0;
+	size_t kept = 0, first = 0;
+	size_t open = 0; /* from `first` on: the touches at the latest time that have not converted */
 
 	sort_touches(events, count, NULL);
 	for (size_t i = 0; i < count; i++)
 		if (events[i].channel != NOT_A_TOUCH)
+		{
+			if (kept == 0 || events[i].at != events[first].at)
+			{
+				first = kept;
+				open = 0;
+			}
+			open += !events[i].converted;
 			events[kept++] = events[i];
-		else if (kept > 0 && !events[kept - 1].converted)
-			events[kept - 1].converted = true;
+		}
+		else if (open > 0)
+		{
+			Touch *drawn = &events[first + hash_mix(seed + hash_mix(i + 1)) % open];
+			Touch marked = *drawn;
+
+			marked.converted = true;
+			*drawn = events[first + --open];
+			events[first + open] = marked;
+		}
 		else
 			++*lost;
 	return kept;
@@ -104,11 +121,30 @@ follow_session(History *history, Instant at, double *plain)
 	plain[IST] = history->sessions.number > 1 ? log_hours(previous, at) : 0;
 }
 
+/* Moves on to a later time, from which all touches so far are visible. */
 static void
-add_activity(double *plain, const Touch *touch)
+follow_time(History *history, Instant at)
 {
-	plain[X_CLICKS] += touch->clicks;
-	plain[X_TIME] += log1p(touch->seconds / 60);
+	double *plain = history->sums + CHANNEL_GROUPS * history->channels;
+
+	follow_session(history, at, plain);
+	plain[TLCON] = history->has_converted ? log_hours(history->converted_at, at) : 0;
+	memcpy(history->earlier, history->sums, covariate_count(history->channels) * sizeof(double));
+	plain[CON_PREV] = 0;
+}
+
+static void
+add_touch(double *row, size_t channels, const Touch *touch, bool with_activity)
+{
+	double *plain = row + CHANNEL_GROUPS * channels;
+
+	row[X_CHANNELS * channels + touch->channel]++;
+	plain[X_BRAND] += touch->brand;
+	if (with_activity)
+	{
+		plain[X_CLICKS] += touch->clicks;
+		plain[X_TIME] += log1p(touch->seconds / 60);
+	}
 }
 
 static void
@@ -127,26 +163,24 @@ history_advance(History *history, const Touch *touch, double *covariates)
 	size_t channels = history->channels;
 	double *plain = history->sums + CHANNEL_GROUPS * channels;
 
-	follow_session(history, touch->at, plain);
-	history->sums[X_CHANNELS * channels + touch->channel]++;
-	plain[X_BRAND] += touch->brand;
-	plain[BRAND] = touch->brand;
-	plain[TLCON] = history->has_converted ? log_hours(history->converted_at, touch->at) : 0;
-	if (history->rules->onsite == ONSITE_CURRENT)
-		add_activity(plain, touch);
+	if (history->sessions.number == 0 || touch->at != history->sessions.previous)
+		follow_time(history, touch->at);
 
-	memcpy(covariates, history->sums, covariate_count(channels) * sizeof(double));
+	memcpy(covariates, history->earlier, covariate_count(channels) * sizeof(double));
 	covariates[CHANNEL_INDICATORS * channels + touch->channel] = 1;
+	covariates[CHANNEL_GROUPS * channels + BRAND] = touch->brand;
+	add_touch(covariates, channels, touch, history->rules->onsite == ONSITE_CURRENT);
 	if (history->rules->counts == COUNTS_LOG1P)
 		take_logs(covariates, channels);
 
-	if (history->rules->onsite == ONSITE_LAGGED)
-		add_activity(plain, touch);
-	plain[X_CON] += touch->converted;
-	plain[CON_PREV] = touch->converted;
+	add_touch(history->sums, channels, touch, true);
 	if (touch->converted)
+	{
+		plain[X_CON]++;
+		plain[CON_PREV] = 1;
 		history->converted_at = touch->at;
-	history->has_converted |= touch->converted;
+		history->has_converted = true;
+	}
 }
 
 double

@@ -5,6 +5,9 @@
  * A covariate named x_ sums over the touch's session, and one named y_ over all
  * earlier sessions.  Channels and brand count the touch itself.  Conversions and
  * on-site activity do not, since they follow the click.
+ *
+ * Touches at one time do not see each other.  Their order is unknown, and with
+ * dates any rule that put conversions last would reveal the outcome.
  */
 #ifndef ATTRIB_JOURNEY_COVARIATES_H
 #define ATTRIB_JOURNEY_COVARIATES_H
@@ -78,6 +81,8 @@ typedef enum Covariate
 	PLAIN_COVARIATES
 } Covariate;
 
+#define MOST_COVARIATES (CHANNEL_GROUPS * MOST_JOURNEY_CHANNELS + PLAIN_COVARIATES)
+
 extern const char *const channel_group_names[CHANNEL_GROUPS];
 extern const char *const covariate_names[PLAIN_COVARIATES];
 
@@ -89,10 +94,11 @@ covariate_count(size_t channels)
 
 /*
  * Sorts one user's events, and moves each conversion that is no touch to the
- * touch before it.  Returns the number of touches, and adds to `lost` the
- * conversions that found none, or one that had already converted.
+ * latest touch before it; among several at one time, `seed` draws lots.  Returns
+ * the number of touches, and adds to `lost` the conversions that found none, or
+ * only ones that had already converted.
  */
-extern size_t touches_arrange(Touch *events, size_t count, uint64_t *lost);
+extern size_t touches_arrange(Touch *events, size_t count, uint64_t seed, uint64_t *lost);
 
 /* Follows one user's touches in their order. */
 typedef struct History
@@ -102,7 +108,8 @@ typedef struct History
 	SessionTracker sessions;
 	bool has_converted;
 	Instant converted_at;
-	double sums[CHANNEL_GROUPS * MOST_JOURNEY_CHANNELS + PLAIN_COVARIATES]; /* as a row */
+	double sums[MOST_COVARIATES];    /* laid out as a row */
+	double earlier[MOST_COVARIATES]; /* the same, without the touches at the latest time */
 } History;
 
 extern History history_start(const CovariateRules *rules, size_t channels);

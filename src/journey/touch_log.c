@@ -154,16 +154,6 @@ touch_log_channels(TouchLog *log, const CovariateRules *rules)
 	return (TouchChannels){{names, count + is_pooled}, is_pooled, by_code};
 }
 
-static uint64_t
-count_tied_conversions(const Touch *touches, size_t count)
-{
-	uint64_t tied = 0;
-
-	for (size_t i = 1; i < count; i++)
-		tied += touches[i].converted && touches[i].at == touches[i - 1].at;
-	return tied;
-}
-
 static void
 visit_user(const char *packed, size_t count, void *context)
 {
@@ -178,13 +168,12 @@ visit_user(const char *packed, size_t count, void *context)
 								   (rows[i].code & TOUCH_BRAND) != 0,
 								   rows[i].clicks,
 								   rows[i].seconds};
-	count = touches_arrange(scan->touches, count, &scan->counts.lost_conversions);
+	count = touches_arrange(scan->touches, count, rows->key[0], &scan->counts.lost_conversions);
 	if (count < scan->fewest)
 	{
 		scan->counts.short_users += count > 0;
 		return;
 	}
-	scan->counts.tied_conversions += count_tied_conversions(scan->touches, count);
 	scan->visit((uint64_t[]){rows->key[0], rows->key[1]}, scan->touches, count, scan->context);
 }
 

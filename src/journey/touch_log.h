@@ -46,7 +46,6 @@ typedef void (*TouchVisitor)(const uint64_t key[2], const Touch *touches, size_t
 typedef struct TouchCounts
 {
 	uint64_t lost_conversions; /* see touches_arrange() */
-	uint64_t tied_conversions; /* which only the order of ties puts after another touch */
 	uint64_t short_users;      /* who have touches, but fewer than min_touches */
 } TouchCounts;
 

@@ -8,6 +8,7 @@
 #include "pg/value.h"
 
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -41,8 +42,9 @@ typedef struct Elements
 	int count;
 } Elements;
 
+/* A bare literal arrives as it was written, and is read as an array of `literal_type`. */
 static Elements
-elements_of(FunctionCallInfo fcinfo, int n)
+elements_of(FunctionCallInfo fcinfo, int n, Oid literal_type)
 {
 	Elements elements = {{labels[n], UNKNOWNOID}};
 	int16 length;
@@ -58,10 +60,10 @@ elements_of(FunctionCallInfo fcinfo, int n)
 		FAIL(PROBLEM_WRONG_TYPE, formatted("%s must be an array", labels[n]),
 			 .hint = "Collect a user's events with array_agg(), or write ARRAY[...].");
 
-	/* A bare literal arrives as it was written. */
 	ArrayType *array = DatumGetArrayTypeP(
-		type == UNKNOWNOID ? OidInputFunctionCall(F_ARRAY_IN, PG_GETARG_CSTRING(n), TEXTOID, -1)
-						   : PG_GETARG_DATUM(n));
+		type == UNKNOWNOID
+			? OidInputFunctionCall(F_ARRAY_IN, PG_GETARG_CSTRING(n), literal_type, -1)
+			: PG_GETARG_DATUM(n));
 
 	elements.argument.type = getBaseType(ARR_ELEMTYPE(array));
 	elements.argument.collation = PG_GET_COLLATION();
@@ -82,7 +84,7 @@ element(const Elements *elements, int i)
 static Elements
 elements_like(FunctionCallInfo fcinfo, int n, const Elements *times, bool is_needed)
 {
-	Elements elements = elements_of(fcinfo, n);
+	Elements elements = elements_of(fcinfo, n, TEXTOID);
 
 	if (elements.count != times->count && (is_needed || !PG_ARGISNULL(n)))
 		FAIL(PROBLEM_BAD_ARGUMENT, formatted("%s must have an element for each event", labels[n]),
@@ -98,19 +100,46 @@ activity(const Elements *elements, int i)
 							elements->argument.label);
 }
 
+/* An `at` without a type of its own arrives as text, and takes that of the times. */
+static Instant
+read_at(FunctionCallInfo fcinfo, Argument at, const Elements *times)
+{
+	Datum datum = PG_GETARG_DATUM(ARG_AT);
+	Oid wanted = times->argument.type, input, parameter;
+
+	if (at.type == TEXTOID)
+	{
+		at.type = wanted == UNKNOWNOID ? TIMESTAMPTZOID : wanted;
+		getTypeInputInfo(at.type, &input, &parameter);
+		datum = OidInputFunctionCall(input, TextDatumGetCString(datum), parameter, -1);
+	}
+	if (wanted != UNKNOWNOID && wanted != at.type)
+		FAIL(PROBLEM_WRONG_TYPE, "arguments \"times\" and \"at\" must have one type of time",
+			 formatted("They have %s and %s, which do not measure pauses alike.",
+					   format_type_be(wanted), format_type_be(at.type)),
+			 formatted("Cast \"at\", as in now()::%s.", format_type_be(wanted)));
+	return read_instant(&at, datum);
+}
+
+static bool
+uses_either(const JourneyModel *journeys, Covariate one, Covariate other)
+{
+	return journey_model_uses(journeys, one) || journey_model_uses(journeys, other);
+}
+
 /* Leaves out the events after `until`, and those that are neither touches nor conversions. */
 static Touch *
-read_events(FunctionCallInfo fcinfo, const JourneyModel *journeys, Instant until, size_t *count)
+read_events(FunctionCallInfo fcinfo, const JourneyModel *journeys, Elements times, Instant until,
+			size_t *count)
 {
-	Elements times = elements_of(fcinfo, ARG_TIMES);
 	Elements channels = elements_like(fcinfo, ARG_CHANNELS, &times, true);
 	Elements converted = elements_like(fcinfo, ARG_CONVERTED, &times, true);
 	Elements clicks =
-		elements_like(fcinfo, ARG_CLICKS, &times, journey_model_uses(journeys, X_CLICKS, Y_CLICKS));
+		elements_like(fcinfo, ARG_CLICKS, &times, uses_either(journeys, X_CLICKS, Y_CLICKS));
 	Elements seconds =
-		elements_like(fcinfo, ARG_SECONDS, &times, journey_model_uses(journeys, X_TIME, Y_TIME));
+		elements_like(fcinfo, ARG_SECONDS, &times, uses_either(journeys, X_TIME, Y_TIME));
 	Elements brand =
-		elements_like(fcinfo, ARG_BRAND, &times, journey_model_uses(journeys, X_BRAND, Y_BRAND));
+		elements_like(fcinfo, ARG_BRAND, &times, uses_either(journeys, X_BRAND, Y_BRAND));
 	NameReader *names = name_reader_create(&channels.argument);
 	Touch *events = NEW_ARRAY(Touch, (size_t) times.count);
 
@@ -150,7 +179,8 @@ attrib_next_click(PG_FUNCTION_ARGS)
 	Argument at = {labels[ARG_AT], getBaseType(get_fn_expr_argtype(function, ARG_AT))};
 	size_t count = 0;
 
-	require_time_type(&at);
+	if (at.type != TEXTOID)
+		require_time_type(&at);
 	if (PG_ARGISNULL(ARG_MODEL) || PG_ARGISNULL(ARG_AT))
 		return return_rows(fcinfo, NULL);
 	if (!function->fn_extra)
@@ -158,9 +188,13 @@ attrib_next_click(PG_FUNCTION_ARGS)
 
 	const ClickScorer *scorer = value_cached(function->fn_extra, function->fn_mcxt,
 											 PG_GETARG_DATUM(ARG_MODEL), create_scorer, NULL);
-	Touch next = {read_instant(&at, PG_GETARG_DATUM(ARG_AT)),
+	Elements times = elements_of(fcinfo, ARG_TIMES, at.type == TEXTOID ? TIMESTAMPTZOID : at.type);
+
+	require_time_type(&times.argument);
+
+	Touch next = {read_at(fcinfo, at, &times),
 				  .brand = !PG_ARGISNULL(ARG_NEXT_BRAND) && PG_GETARG_BOOL(ARG_NEXT_BRAND)};
-	Touch *events = read_events(fcinfo, &scorer->journeys, next.at, &count);
+	Touch *events = read_events(fcinfo, &scorer->journeys, times, next.at, &count);
 
 	return return_rows(fcinfo, next_click_table(scorer, events, count, next));
 }

@@ -49,11 +49,19 @@ SELECT is(array_agg(DISTINCT user_id), '{A}', 'and short journeys left out') FRO
 SELECT results_eq(
     $$ SELECT channels, channel, y_channel FROM covariates('example', '{"max_channels": 3}') WHERE touch = 7 $$,
     $$ VALUES ('{price,search,(other)}'::text[], '(other)', '{1,3,2}'::float8[]) $$, 'the rarest channels are pooled');
-SELECT results_eq(
-    $$ SELECT channel, converted FROM covariates($s$(
-           SELECT 1 AS who, date '2026-01-01' AS at, *, 0 AS clicks, 0 AS seconds, 0 AS brand
-           FROM (VALUES ('a', true), ('c', false), ('b', false)) v (channel, won))$s$) ORDER BY touch $$,
-    $$ VALUES ('b', false), ('c', false), ('a', true) $$, 'at equal times, conversions come last');
+SELECT rows_agree(
+    $$ SELECT channel, converted, x_channel, x_con, con_prev, x_clicks, tlcon FROM covariates($s$(
+           SELECT 1 AS who, timestamp '2026-01-01' + minutes * interval '1 min' AS at, channel, won, 1 AS clicks, 0 AS seconds, 0 AS brand
+           FROM (VALUES (0, 'a', true), (0, 'b', true), (0, 'b', false), (30, 'a', false), (30, 'c', true), (60, 'c', false))
+                v (minutes, channel, won))$s$) $$,
+    $$ VALUES ('a', true, '{1,0,0}'::int[], 0, 0, 0, 0), ('b', true, '{0,1,0}', 0, 0, 0, 0), ('b', false, '{0,1,0}', 0, 0, 0, 0),
+              ('a', false, '{2,2,0}', 2, 1, 3, ln(1.5)), ('c', true, '{1,2,1}', 2, 1, 3, ln(1.5)),
+              ('c', false, '{2,2,2}', 3, 1, 5, ln(1.5)) $$,
+    'touches at one time do not see each other');
+SELECT ok(bool_and(marked BETWEEN 550 AND 650) AND sum(marked) = 1800, 'and draw lots for conversions without a channel')
+FROM (SELECT sum(converted::int) AS marked FROM covariates($$(
+          SELECT who, date '2026-01-01' AS at, channel, channel IS NULL AS won, 0 AS clicks, 0 AS seconds, 0 AS brand
+          FROM generate_series(1, 900) who, unnest('{a, b, c, NULL, NULL}'::text[]) channel)$$) GROUP BY channel) channels;
 SELECT fails($$ SELECT covariates('(TABLE example UNION ALL SELECT ''C'', now()::timestamp, ''a'', 0, -1, 0, false)') $$,
              '22003', 'column "clicks"', 'negative clicks are refused');
 SELECT fails($$ SELECT journey_covariates('example', 'who', 'clicks', 'channel', 'won') $$, '42804', 'column "clicks"',
@@ -70,8 +78,6 @@ SELECT results_eq(
     $$ SELECT name, value::int FROM metrics(quick('orders_apart')) WHERE name ~ '^(skipped|rows|conv.*s)' ORDER BY name $$,
     $$ VALUES ('conversions', 2), ('rows', 8), ('skipped_conversions', 2), ('skipped_rows', 3), ('skipped_users', 0) $$,
     'what a fit skips is counted');
-SELECT is(value, 2::float8, 'and so are conversions that only the order of ties puts last')
-FROM metrics(quick('(SELECT who, at::date, channel, won, clicks, seconds, brand FROM example)')) WHERE name = 'tied_conversions';
 SELECT results_eq(
     $$ SELECT channel, touches::int, predicted_rate IS NULL FROM success(quick($s$(
            TABLE example UNION ALL SELECT 'B', '2026-01-03', 'price', 0, 0, 0, false
@@ -109,16 +115,18 @@ SELECT rows_agree(
            WHERE part = 'mean' GROUP BY level, draw) by_draw GROUP BY level $$,
     'ASP is the paper''s formula', 1e-9);
 
-CREATE VIEW wide AS
-SELECT *, x_channel[1] AS x_channel_direct, x_channel[2] AS x_channel_other, x_channel[3] AS x_channel_price,
-       x_channel[4] AS x_channel_retargeting, x_channel[5] AS x_channel_search,
-       y_channel[1] AS y_channel_direct, y_channel[2] AS y_channel_other, y_channel[3] AS y_channel_price,
-       y_channel[4] AS y_channel_retargeting, y_channel[5] AS y_channel_search
-FROM rows;
-SELECT ok(agrees(avg(predict(model, wide)), avg(converted::int), 0.1), 'predict scores rows of covariates') FROM fit, wide;
+SELECT ok(agrees(avg(predict(model, rows)), avg(converted::int), 0.1), 'predict scores rows of covariates') FROM fit, rows;
+CREATE TABLE pooled AS SELECT quick('touches', '{"max_channels": 3, "counts": "log1p"}') AS model;
+SELECT rows_agree(
+    $$ SELECT user_id, touch, predict(model, r) FROM pooled, covariates('(SELECT * FROM touches WHERE who < 9)', '{"counts": "log1p"}') r $$,
+    $$ SELECT user_id, touch, predict(model, r) FROM pooled, covariates('touches', '{"max_channels": 3, "counts": "log1p"}') r
+       WHERE user_id::int < 9 $$, 'and matches their channels to the model''s');
+SELECT fails(format('SELECT predict(model, r) FROM %s, covariates(''touches'', %L) r', fit, options), '22000', pattern, pattern)
+FROM (VALUES ('fit', '{"counts": "log1p"}', 'does not hold counts'), ('pooled', '{}', 'does not hold the logarithms'),
+             ('pooled', '{"max_channels": 2, "counts": "log1p"}', 'may have pooled channel "price"')) cases (fit, options, pattern);
 SELECT rows_agree(
     $$ SELECT channel, probability FROM fit, next_click(model, NULL, NULL, NULL, now()) $$,
-    $$ SELECT DISTINCT channel, predict(model, wide, 'population') FROM fit, wide WHERE touch = 1 AND brand = 0
+    $$ SELECT DISTINCT channel, predict(model, rows, 'population') FROM fit, rows WHERE touch = 1 AND brand = 0
        UNION ALL SELECT 'direct', probability FROM fit, next_click(model, NULL, NULL, NULL, now()) WHERE channel = 'direct' $$,
     'without events, the next click is a stranger''s first touch');
 
@@ -139,12 +147,26 @@ SELECT results_eq(
     $$ SELECT n.* FROM fit, next_click(model, '{2026-01-01}', '{search}', '{t}',
                                        timestamp '2026-01-03', '{2}', '{0}', ARRAY[false]) n $$,
     'events are read as the fit reads them');
+SELECT results_eq(
+    $$ SELECT n.* FROM fit, next_click(model, ARRAY[date '2026-01-01'], '{search}', '{t}', '2026-01-03', '{2}', '{0}', '{f}') n $$,
+    $$ SELECT n.* FROM fit, next_click(model, '{2026-01-01}', '{search}', '{t}', date '2026-01-03', '{2}', '{0}', '{f}') n $$,
+    'a bare time takes the type of the other');
+SELECT fails($$ SELECT next_click(model, ARRAY[current_date], ARRAY['search'], ARRAY[true], now()) FROM fit $$, '42804',
+             'one type of time.*now\(\)::date', 'dates and an instant do not mix');
 SELECT fails($$ SELECT next_click(model, ARRAY[now()], ARRAY['search'], ARRAY[true], now()) FROM fit $$, '22023',
              '"clicks" must have an element', 'a column that the model uses cannot be left out');
 SELECT fails($$ SELECT next_click(model, ARRAY[now()], ARRAY['search', 'price'], ARRAY[true], now()) FROM fit $$, '22023',
              '"channels" must have an element', 'arrays must be of one length');
 SELECT fails($$ SELECT next_click(model, ARRAY[now()], ARRAY['serch'], ARRAY[true], now(), '{1}', '{1}', ARRAY[true]) FROM fit $$,
              '22000', 'Did you mean "search"', 'an unknown channel is refused');
+
+-- Every touch converts with a chance of 0.1, however many share its day.
+CREATE TABLE daily AS
+SELECT quick($$(SELECT n % 300 AS who, date '2026-01-01' + floor(3 * chance(n, 1, 2))::int AS at, chance(n, 2, 2) < 0.5 AS channel,
+                       chance(n, 3, 2) < 0.1 AS won, 0 AS clicks, 0 AS seconds, 0 AS brand FROM generate_series(1, 3600) n)$$) AS model;
+SELECT ok(bool_and(probability BETWEEN 0.08 AND 0.125), 'with dates, the bid for a first touch is right')
+FROM daily, next_click(model, NULL, NULL, NULL, date '2026-01-01');
+SELECT is_empty($$ SELECT FROM daily, posterior(model) WHERE term LIKE 'x%' $$, 'and sessions have nothing to count');
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -92,15 +92,11 @@ show_microseconds() {
 }
 
 mixture_paper() {
-    local counts
     heading "The paper's size, with all defaults"
     run_sql --command 'CREATE TABLE touches AS SELECT * FROM simulated_touches(3700, 1)'
     fit_by_default journey_model \
         "journey_model('touches', 'user_id', 'at', 'channel', 'converted', 'clicks', 'seconds', 'brand')"
-    counts=$(value_of "SELECT string_agg(format('%s_channel[%s] AS %1\$s_channel_%3\$s', side, place, name), ', ')
-                       FROM unnest('{x,y}'::text[]) side, unnest('{direct,other,price,retargeting,search}'::text[])
-                            WITH ORDINALITY channels (name, place)")
-    run_sql --command "CREATE TABLE scored AS SELECT *, $counts FROM generate_series(1, 10), attrib.journey_covariates(
+    run_sql --command "CREATE TABLE scored AS SELECT * FROM generate_series(1, 10), attrib.journey_covariates(
                            'touches', 'user_id', 'at', 'channel', 'converted', 'clicks', 'seconds', 'brand') LIMIT 200000" \
         --command 'CREATE TABLE histories AS
                    SELECT array_agg(at) AS times, array_agg(channel) AS channels, array_agg(converted) AS converted,
