@@ -24,6 +24,7 @@ put_variables(Model *section, const Design *design)
 	size_t count = design->variable_count;
 	Text *columns = NEW_ARRAY(Text, count);
 	int64_t *transforms = NEW_ARRAY(int64_t, count);
+	int64_t *ignores_case = NEW_ARRAY(int64_t, count);
 	int64_t *level_counts = NEW_ARRAY(int64_t, count);
 	Writer levels = writer_create();
 
@@ -33,11 +34,13 @@ put_variables(Model *section, const Design *design)
 
 		columns[i] = variable->variable.column;
 		transforms[i] = variable->variable.transform;
+		ignores_case[i] = variable->variable.ignores_case;
 		level_counts[i] = (int64_t) variable->levels.count;
 		write_bytes(&levels, variable->levels.names, variable->levels.count * sizeof(Text));
 	}
 	model_put_texts(section, "columns", columns, count);
 	model_put_integers(section, "transforms", transforms, count);
+	model_put_integers(section, "ignores_case", ignores_case, count);
 	model_put_integers(section, "level_counts", level_counts, count);
 	model_put_texts(section, "levels", (const Text *) levels.bytes, levels.length / sizeof(Text));
 }
@@ -79,6 +82,7 @@ get_variables(const Model *section, Design *design)
 	TextList columns = model_names(section, "columns", ANY_COUNT);
 	size_t count = columns.count;
 	IntegerList transforms = model_integers(section, "transforms", count, 0, TRANSFORM_SQRT);
+	IntegerList ignores_case = model_integers(section, "ignores_case", count, 0, 1);
 	IntegerList level_counts = model_integers(section, "level_counts", count, 0, MOST_COLUMNS + 1);
 	TextList levels = model_names(section, "levels", ANY_COUNT);
 	uint32_t *identity = NEW_ARRAY(uint32_t, levels.count);
@@ -92,7 +96,8 @@ get_variables(const Model *section, Design *design)
 	design->row_size = count * sizeof(FieldValue);
 	for (size_t i = 0; i < count; i++)
 	{
-		Variable variable = {columns.items[i], (Transform) transforms.items[i], i};
+		Variable variable = {columns.items[i], (Transform) transforms.items[i], i,
+							 ignores_case.items[i]};
 		size_t level_count = (size_t) level_counts.items[i];
 
 		model_require(is_factor(variable) == (level_count > 0) &&
@@ -175,7 +180,8 @@ coder_create(const Design *design, FieldList *fields, bool unseen_is_null)
 		const DesignVariable *variable = &design->variables[i];
 		FieldType type = is_factor(variable->variable) ? FIELD_LABEL : FIELD_NUMBER;
 
-		coder->fields[i] = field_list_add(fields, (Field){variable->variable.column, type});
+		coder->fields[i] = field_list_add(
+			fields, (Field){variable->variable.column, type, .keeps_case = type == FIELD_LABEL});
 		if (type == FIELD_LABEL)
 			coder->dictionaries[i] = dictionary_create();
 		for (size_t level = 0; level < variable->levels.count; level++)
@@ -216,6 +222,9 @@ coder_load(Coder *coder, const FieldValue *values)
 
 		uint32_t level = dictionary_find(coder->dictionaries[i], value->label);
 
+		/* The fitted column says how levels are compared, whatever the type of this one. */
+		if (UNLIKELY(level == NO_CODE) && variable->variable.ignores_case)
+			level = dictionary_find(coder->dictionaries[i], host_lower_case(value->label));
 		if (level == NO_CODE && coder->unseen_is_null)
 			return false;
 		if (level == NO_CODE)

@@ -17,6 +17,7 @@
 #include "base/sort.h"
 
 #define MOST_DEPTH 32
+#define LONGEST_FORMULA 1000000
 
 static const char *const transform_names[] = {"", "factor", "log", "log1p", "sqrt"};
 
@@ -234,11 +235,11 @@ static Variable
 resolve(Parser *parser, Text name, Transform transform, bool may_be_factor)
 {
 	InputColumn column = parser->input.columns[input_find(parser->input, name)];
+	bool is_factor_by_type = may_be_factor && transform == TRANSFORM_NONE &&
+							 (column.type == INPUT_TEXT || column.type == INPUT_BOOLEAN);
 
-	if (may_be_factor && transform == TRANSFORM_NONE &&
-		(column.type == INPUT_TEXT || column.type == INPUT_BOOLEAN))
-		transform = TRANSFORM_FACTOR;
-	return (Variable){column.name, transform};
+	return (Variable){column.name, is_factor_by_type ? TRANSFORM_FACTOR : transform,
+					  .ignores_case = column.ignores_case, is_factor_by_type};
 }
 
 static Variable
@@ -389,6 +390,7 @@ parse_sum(Parser *parser)
 		parser->is_removing = was_removing;
 		for (size_t i = 0; i < terms.count; i++)
 			(is_added ? add_term : remove_term)(&list, terms.items[i]);
+host_free(terms.items);
 	} while ((is_added = accept(parser, '+')) || accept(parser, '-'));
 	return list;
 }
@@ -434,6 +436,8 @@ formula_parse(Text text, size_t most_parts, InputRow input, const bool *taken)
 {
 	Formula *formula = NEW(Formula);
 
+	if (text.length > LONGEST_FORMULA)
+		reject_size(formatted("It has more than %d bytes.", LONGEST_FORMULA));
 	formula->text = text_copy(text_trim(text));
 	formula->variables = NEW_ARRAY(Variable, 0);
 

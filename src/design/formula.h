@@ -31,6 +31,8 @@ typedef struct Variable
 	Text column;
 	Transform transform;
 	size_t slot; /* among a Layout's labels if it is a factor, and else among its numbers */
+	bool ignores_case;
+	bool is_factor_by_type; /* and not by factor() */
 } Variable;
 
 /* A product of distinct variables, by ascending index.  The empty one is the intercept. */

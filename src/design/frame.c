@@ -4,7 +4,6 @@
  */
 #include "design/frame.h"
 
-#include "base/sort.h"
 #include "numeric/vector.h"
 
 /* A group this small is copied into one piece.  A larger one gets a sample of this size. */
@@ -23,7 +22,7 @@ typedef struct Survey
 	double *highs;
 	double *sums;
 	double *fractions;
-	double **level_weights; /* by slot and code */
+	LevelTally *tallies; /* by slot */
 	Writer sample;
 	uint64_t step; /* between sampled rows, or 0 for none */
 	uint64_t skip; /* rows until the next */
@@ -41,15 +40,6 @@ collection_start(Collection *collection, const Layout *layout)
 {
 	*collection = (Collection){.layout = layout};
 	store_start(&collection->store, layout->format);
-}
-
-void
-reject_many_levels(Text term)
-{
-	FAIL(PROBLEM_PAST_LIMIT, formatted("term %s has too many levels", quoted(term)),
-		 formatted("A model may have %d columns, and each level takes one.", MOST_COLUMNS),
-		 "Leave out an identifier, cast numbers that are stored as text, or pool the rare "
-		 "levels.");
 }
 
 static _Noreturn void
@@ -147,7 +137,7 @@ survey_rows(const char *rows, size_t count, void *context)
 			fractions[j] += fabs(x[j] - rint(x[j]));
 		}
 		for (size_t j = 0; j < layout->labels.count; j++)
-			survey->level_weights[j][row_code(layout, row, j)] += weight;
+			survey->tallies[j].weights[row_code(layout, row, j)] += weight;
 	}
 	survey->weight += total;
 	if (survey->step == 0)
@@ -157,11 +147,52 @@ survey_rows(const char *rows, size_t count, void *context)
 	survey->skip -= count;
 }
 
-static Survey
-survey_create(const Layout *layout, uint64_t row_count)
+static void
+list_codes(const char *rows, size_t count, void *context)
 {
+	const Survey *survey = context;
+	const Layout *layout = survey->layout;
+
+	for (size_t j = 0; j < layout->labels.count; j++)
+	{
+		LevelTally *tally = &survey->tallies[j];
+
+		for (size_t i = 0; tally->codes && i < count; i++)
+		{
+			uint32_t code = row_code(layout, rows + i * layout->format->row_size, j);
+
+			tally->codes[tally->count++] = code;
+			tally->weights[code] = 0;
+		}
+	}
+}
+
+/* With fewer rows than there are codes, only those of the rows are cleared. */
+static void
+start_tallies(const Frame *frame, Survey *survey)
+{
+	bool has_lists = false;
+
+	for (size_t j = 0; j < frame->layout->labels.count; j++)
+	{
+		size_t count = frame->layout->format->dictionaries[j]->count;
+		bool is_listed = frame->row_count < count && !frame->shards;
+
+		survey->tallies[j] = is_listed ? (LevelTally){NEW_ARRAY(double, count),
+													  NEW_ARRAY(uint32_t, frame->row_count)}
+									   : (LevelTally){NEW_ZEROS(double, count)};
+		has_lists |= is_listed;
+	}
+	if (has_lists)
+		store_scan(frame->store, list_codes, survey);
+}
+
+static Survey
+survey_create(const Frame *frame)
+{
+	const Layout *layout = frame->layout;
 	size_t slots = layout->numbers.count;
-	size_t size = row_count * layout->format->row_size;
+	size_t size = frame->row_count * layout->format->row_size;
 	double *values = NEW_ZEROS(double, 4 * slots);
 	Survey survey = {layout,
 					 0,
@@ -169,11 +200,11 @@ survey_create(const Layout *layout, uint64_t row_count)
 					 values + slots,
 					 values + 2 * slots,
 					 values + 3 * slots,
-					 NEW_ARRAY(double *, layout->labels.count),
+					 NEW_ZEROS(LevelTally, layout->labels.count),
 					 writer_create(),
 					 size / SAMPLE_SIZE + 1};
 
-	if (survey.step > 1 && survey.step < LEAST_SAMPLE_STEP)
+	if (frame->shards || (survey.step > 1 && survey.step < LEAST_SAMPLE_STEP))
 		survey.step = 0;
 	if (survey.step > 0)
 		RESERVE(survey.sample.bytes, survey.sample.capacity,
@@ -183,8 +214,7 @@ survey_create(const Layout *layout, uint64_t row_count)
 		survey.lows[j] = INFINITY;
 		survey.highs[j] = -INFINITY;
 	}
-	for (size_t j = 0; j < layout->labels.count; j++)
-		survey.level_weights[j] = NEW_ZEROS(double, layout->format->dictionaries[j]->count);
+	start_tallies(frame, &survey);
 	return survey;
 }
 
@@ -204,7 +234,7 @@ merge_survey(Frame *frame, Survey *survey)
 	shards_add(frame->shards, survey->fractions, layout->numbers.count);
 	for (size_t j = 0; j < layout->labels.count; j++)
 		if (layout->labels.items[j].is_term)
-			shards_add_by_key(frame->shards, dictionaries[j], &survey->level_weights[j], 1);
+			shards_add_by_key(frame->shards, dictionaries[j], &survey->tallies[j].weights, 1);
 	shards_merge(frame->shards, "survey");
 	if (!(counts[0] >= (double) frame->row_count && counts[1] >= 0 &&
 		  counts[0] + counts[1] < 0x1p53))
@@ -214,7 +244,7 @@ merge_survey(Frame *frame, Survey *survey)
 	for (size_t j = 0; j < layout->labels.count; j++)
 		for (size_t code = 0; layout->labels.items[j].is_term && code < dictionaries[j]->count;
 			 code++)
-			if (!(survey->level_weights[j][code] > 0) ||
+			if (!(survey->tallies[j].weights[code] > 0) ||
 				!text_is_valid(dictionaries[j]->entries[code]))
 				reject_changed_rows();
 }
@@ -236,93 +266,28 @@ summarize_number(const Survey *survey, size_t slot)
 						   survey->fractions[slot] == 0};
 }
 
-static Levels
-levels_of(const Dictionary *dictionary, const double *weights_by_code, uint32_t reference)
+/* By slot. */
+static const Text *
+find_references(const Layout *layout, TextPairs references)
 {
-	uint32_t *codes = NEW_ARRAY(uint32_t, dictionary->count);
-	uint32_t *by_code = NEW_ARRAY(uint32_t, dictionary->count);
-	size_t count = 0;
+	Text *levels = NEW_ZEROS(Text, layout->labels.count);
 
-	if (reference != NO_CODE)
-		codes[count++] = reference;
-	for (uint32_t code = 0; code < dictionary->count; code++)
-		if (weights_by_code[code] > 0 && code != reference)
-			codes[count++] = code;
-	sort_by_text(codes + (reference != NO_CODE), count - (reference != NO_CODE),
-				 dictionary->entries);
-
-	Text *names = NEW_ARRAY(Text, count);
-	double *weights = NEW_ARRAY(double, count);
-
-	for (uint32_t level = 0; level < count; level++)
+	for (size_t i = 0; i < references.count; i++)
 	{
-		names[level] = dictionary->entries[codes[level]];
-		weights[level] = weights_by_code[codes[level]];
-		by_code[codes[level]] = level;
+		Text column = layout_column(layout, references.keys[i]).name;
+		size_t slot = 0;
+
+		while (slot < layout->labels.count &&
+			   !text_equal(layout->labels.items[slot].variable.column, column))
+			slot++;
+		if (slot == layout->labels.count)
+			FAIL(PROBLEM_BAD_ARGUMENT,
+				 formatted("option \"reference\" names %s, which is not a factor of the formula",
+						   quoted(column)),
+				 .hint = "Add it to the formula, within factor() if it is a number.");
+		levels[slot] = references.values[i];
 	}
-	return (Levels){count, names, weights, codes, by_code};
-}
-
-/* Booleans and citext have their levels in lower case. */
-static uint32_t
-find_level(const Dictionary *dictionary, Text level)
-{
-	uint32_t code = dictionary_find(dictionary, level);
-
-	return code != NO_CODE ? code : dictionary_find(dictionary, host_lower_case(level));
-}
-
-static void
-set_reference(Frame *frame, const Survey *survey, Text name, Text level)
-{
-	const Layout *layout = frame->layout;
-	Text column = layout_column(layout, name).name;
-	size_t slot = 0;
-
-	while (slot < layout->labels.count &&
-		   !text_equal(layout->labels.items[slot].variable.column, column))
-		slot++;
-	if (slot == layout->labels.count)
-		FAIL(PROBLEM_BAD_ARGUMENT,
-			 formatted("option \"reference\" names %s, which is not a factor of the formula",
-					   quoted(column)),
-			 .hint = "Add it to the formula, within factor() if it is a number.");
-
-	const Dictionary *dictionary = layout->format->dictionaries[slot];
-	uint32_t code = find_level(dictionary, text_trim(level));
-
-	if (code == NO_CODE || survey->level_weights[slot][code] == 0)
-		FAIL(PROBLEM_BAD_DATA,
-			 formatted("no row has the reference level %s of %s", quoted(level), quoted(column)),
-			 .hint = formatted(
-				 "Its levels are %s.",
-				 quoted_list((TextList){frame->levels[slot].names, frame->levels[slot].count})));
-	frame->levels[slot] = levels_of(dictionary, survey->level_weights[slot], code);
-}
-
-/* They may or may not be one level, so the user must decide. */
-static void
-warn_of_letter_case(Text column, Levels levels)
-{
-	Dictionary *folded = NULL;
-	bool has_capitals = false;
-
-	for (size_t i = 0; i < levels.count && !has_capitals; i++)
-		for (size_t j = 0; j < levels.names[i].length; j++)
-			has_capitals |= levels.names[i].bytes[j] >= 'A' && levels.names[i].bytes[j] <= 'Z';
-	if (has_capitals)
-		folded = dictionary_create();
-	for (uint32_t i = 0; has_capitals && i < levels.count; i++)
-	{
-		uint32_t first = dictionary_code(folded, name_as_in_sql(levels.names[i]));
-
-		if (first == i)
-			continue;
-		WARN(formatted("levels %s and %s of %s differ only in letter case",
-					   quoted(levels.names[first]), quoted(levels.names[i]), quoted(column)),
-			 .hint = "They are fitted apart. Use lower() in the query if they are the same.");
-		return;
-	}
+	return levels;
 }
 
 static void
@@ -357,10 +322,8 @@ frame_create(Collection *collection, TextPairs references)
 					 .levels = NEW_ARRAY(Levels, layout->labels.count),
 					 .shards = collection->shards};
 
-	Survey survey = survey_create(layout, frame->row_count);
-
-	if (frame->shards)
-		survey.step = 0;
+	Survey survey = survey_create(frame);
+	const Text *reference_levels = find_references(layout, references);
 
 	/* A shard surveys on every pass, so that the ranges hold its rows whatever it is told. */
 	store_scan(frame->store, survey_rows, &survey);
@@ -375,13 +338,13 @@ frame_create(Collection *collection, TextPairs references)
 		frame->numbers[j] = summarize_number(&survey, j);
 	for (size_t j = 0; j < layout->labels.count; j++)
 	{
-		frame->levels[j] =
-			levels_of(layout->format->dictionaries[j], survey.level_weights[j], NO_CODE);
-		if (layout->labels.items[j].is_term)
-			warn_of_letter_case(layout->labels.items[j].variable.column, frame->levels[j]);
+		Slot slot = layout->labels.items[j];
+
+		frame->levels[j] = levels_create(layout->format->dictionaries[j], survey.tallies[j],
+										 slot.variable, reference_levels[j]);
+		if (slot.is_term)
+			warn_of_levels(slot.variable, frame->levels[j]);
 	}
-	for (size_t i = 0; i < references.count; i++)
-		set_reference(frame, &survey, references.keys[i], references.values[i]);
 	keep_sample(frame, &survey);
 	return frame;
 }

@@ -10,6 +10,7 @@
 
 #include "base/options.h"
 #include "design/layout.h"
+#include "design/levels.h"
 #include "store/shards.h"
 
 /* The most rows that frame_scan() passes at once, so that work on them stays in the cache. */
@@ -40,16 +41,6 @@ typedef struct NumberSummary
 	bool is_whole;
 } NumberSummary;
 
-/* Those that the group's rows use: the reference first, and the others in bytewise order. */
-typedef struct Levels
-{
-	size_t count;
-	const Text *names;
-	const double *weights;
-	const uint32_t *codes;   /* by level */
-	const uint32_t *by_code; /* the level of a row's code */
-} Levels;
-
 typedef struct Frame
 {
 	const Layout *layout;
@@ -76,7 +67,5 @@ extern void frame_scan_here(const Frame *frame, RowVisitor visit, void *context)
 /* Passes a long stretch of rows to `visit` in blocks. */
 extern void visit_in_blocks(const Layout *layout, const char *rows, size_t count, RowVisitor visit,
 							void *context);
-
-extern _Noreturn void reject_many_levels(Text term);
 
 #endif

@@ -14,7 +14,8 @@ size_t
 field_list_add(FieldList *list, Field field)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (list->items[i].type == field.type && text_equal(list->items[i].column, field.column))
+		if (list->items[i].type == field.type && list->items[i].keeps_case == field.keeps_case &&
+			text_equal(list->items[i].column, field.column))
 			return i;
 	RESERVE(list->items, list->capacity, list->count + 1);
 	list->items[list->count] = field;
@@ -83,7 +84,10 @@ layout_add_time(Layout *layout, Text name)
 size_t
 layout_add_label(Layout *layout, Text name)
 {
-	return add_slot(layout, (Variable){take_column(layout, name).name, TRANSFORM_FACTOR},
+	InputColumn column = take_column(layout, name);
+
+	return add_slot(layout,
+					(Variable){column.name, TRANSFORM_FACTOR, .ignores_case = column.ignores_case},
 					FIELD_LABEL);
 }
 

@@ -4,6 +4,18 @@
  */
 #include "model/field.h"
 
+#include <stdlib.h>
+
+bool
+text_as_number(Text text, double *number)
+{
+	const char *string = text_copy(text).bytes;
+	char *end;
+
+	*number = strtod(string, &end);
+	return text.length > 0 && *end == '\0' && !strpbrk(string, "xX(");
+}
+
 Text
 name_as_in_sql(Text name)
 {

@@ -26,6 +26,8 @@ typedef struct InputColumn
 {
 	Text name;
 	InputType type;
+	bool ignores_case; /* citext, a nondeterministic collation, or boolean: labels are in lower case
+						*/
 } InputColumn;
 
 typedef struct InputRow
@@ -37,7 +39,7 @@ typedef struct InputRow
 /* Beside each type stand its member of FieldValue and the columns that can supply it. */
 typedef enum FieldType
 {
-	FIELD_NUMBER,  /* number, finite: a number or boolean */
+	FIELD_NUMBER,  /* number, finite: a number or boolean, also as text */
 	FIELD_TIME,    /* number: days from 2000-01-01 for a date or timestamp; a number as it is */
 	FIELD_LABEL,   /* label, trimmed: text, an enum, a boolean, a number or a date */
 	FIELD_KEY,     /* key, well mixed: any type with equality */
@@ -49,7 +51,8 @@ typedef struct Field
 {
 	Text column; /* its exact name */
 	FieldType type;
-	bool may_be_null; /* its value is then all zeros */
+	bool may_be_null; /* or blank, for a number or key; its value is then all zeros */
+	bool keeps_case;  /* a label, even of a column that ignores case */
 } Field;
 
 typedef union FieldValue
@@ -72,5 +75,8 @@ extern size_t input_find_named(InputRow input, Text name);
 
 /* SQL's reading of a name: without its double quotes, or else in lower case. */
 extern Text name_as_in_sql(Text name);
+
+/* Whether trimmed text is a decimal number, infinity or NaN. */
+extern bool text_as_number(Text text, double *number);
 
 #endif

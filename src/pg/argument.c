@@ -164,6 +164,13 @@ read_unusual_flag(const Argument *argument, Datum datum)
 	return number == 1;
 }
 
+bool
+is_loose_type(Oid type, Oid collation)
+{
+	return OidIsValid(collation) && TypeCategory(type) == TYPCATEGORY_STRING &&
+		   (!get_collation_isdeterministic(collation) || (!is_plain_text(type) && type != NAMEOID));
+}
+
 NameReader *
 name_reader_create(const Argument *argument)
 {
@@ -178,9 +185,7 @@ name_reader_create(const Argument *argument)
 		reject_type(argument, "Pass text, an enum or an integer; ::text casts anything else.");
 	reader->argument = *argument;
 	reader->is_utf8_text = is_plain_text(type) && GetDatabaseEncoding() == PG_UTF8;
-	reader->is_loose = is_string && OidIsValid(argument->collation) &&
-					   (!get_collation_isdeterministic(argument->collation) ||
-						(!is_plain_text(type) && type != NAMEOID));
+	reader->is_loose = is_loose_type(type, argument->collation);
 	get_typlenbyval(type, &reader->type_length, &reader->by_value);
 	getTypeOutputInfo(type, &output, &is_varlena);
 	fmgr_info(output, &reader->output);

@@ -65,12 +65,15 @@ read_finite(const Argument *argument, NullableDatum datum)
 	return value;
 }
 
+/* Whether it is text whose equality is not that of bytes, as with citext. */
+extern bool is_loose_type(Oid type, Oid collation);
+
 /* Names of things, from text, enums, whole numbers and the like. */
 typedef struct NameReader
 {
 	Argument argument;
 	bool is_utf8_text;
-	bool is_loose; /* its equality is not that of bytes, as with citext */
+	bool is_loose;
 	int16 type_length;
 	bool by_value;
 	FmgrInfo output;

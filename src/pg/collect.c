@@ -20,6 +20,7 @@ encode_columns(InputRow input)
 	{
 		write_text(&out, input.columns[i].name);
 		write_varint(&out, input.columns[i].type);
+		write_varint(&out, input.columns[i].ignores_case);
 	}
 	return writer_text(&out);
 }
@@ -35,6 +36,7 @@ decode_columns(Text bytes)
 	{
 		columns[i].name = read_text(&in);
 		columns[i].type = (InputType) (read_varint(&in) % (INPUT_OTHER + 1));
+		columns[i].ignores_case = read_varint(&in) != 0;
 		if (!text_is_valid(columns[i].name))
 			reader_reject(&in, "A column's name is not UTF-8.");
 	}

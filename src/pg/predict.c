@@ -60,6 +60,7 @@ have_same_fields(const Predictor *a, const Predictor *b)
 	for (size_t i = 0; are_same && i < a->field_count; i++)
 		are_same = a->fields[i].type == b->fields[i].type &&
 				   a->fields[i].may_be_null == b->fields[i].may_be_null &&
+				   a->fields[i].keeps_case == b->fields[i].keeps_case &&
 				   text_equal(a->fields[i].column, b->fields[i].column);
 	return are_same;
 }

@@ -4,8 +4,6 @@
  */
 #include "regression/study.h"
 
-#include <stdlib.h>
-
 #include "regression/ranking.h"
 #include "regression/report.h"
 
@@ -71,8 +69,7 @@ static void
 plan_lambda(Study *study)
 {
 	const StudyOptions *options = &study->options;
-	Text lambda = text_copy(text_trim(options->lambda.bytes ? options->lambda : TEXT("1se")));
-	char *end;
+	Text lambda = text_trim(options->lambda.bytes ? options->lambda : TEXT("1se"));
 
 	study->is_within_one = text_equal_ignoring_ascii_case(lambda, TEXT("1se"));
 	if (study->is_within_one || text_equal_ignoring_ascii_case(lambda, TEXT("min")))
@@ -82,8 +79,7 @@ plan_lambda(Study *study)
 				 .hint = "Give a column that holds each row's fold, or a number of folds.");
 		return;
 	}
-	study->lambda = strtod(lambda.bytes, &end);
-	if (*end != '\0' || !(study->lambda > 0) || isinf(study->lambda))
+	if (!text_as_number(lambda, &study->lambda) || !(study->lambda > 0) || isinf(study->lambda))
 		FAIL(PROBLEM_BAD_ARGUMENT, "invalid value for option \"lambda\"",
 			 formatted("Its value is %s.", quoted(lambda)),
 			 "Give a positive number, or \"1se\" or \"min\" to cross-validate. For no penalty, use "

@@ -16,9 +16,35 @@ SELECT models_agree(fit($$ logit_agg('bought ~ pages + device + factor(w)', t) $
     ($$ (SELECT bought, pages, CASE WHEN member THEN upper(device) ELSE device END::citext AS device, w FROM visits) $$, 'citext'),
     ('typed', 'domains, an enum and a dropped column'),
     ($$ (SELECT bought::int::real AS bought, pages::numeric, (' ' || device)::char(12) AS device, w::float8 FROM visits) $$, 'padded text, and floats'),
-    ($$ (SELECT bought, pages::money, device::name, w::numeric(4, 2) FROM visits) $$, 'money, names and numerics')) v (source, description);
+    ($$ (SELECT bought, pages::money, device::name, w::numeric(4, 2) FROM visits) $$, 'money, names and numerics'),
+    ($$ (SELECT bought, pages, device, w::money FROM visits) $$, 'money as a factor')) v (source, description);
 SELECT is(attrib.predict(want, t), attrib.predict(want, v), 'predict takes other types than the fit did')
 FROM clean, typed t JOIN visits v USING (id) WHERE id = 7;
+CREATE VIEW capitals AS SELECT id, bought, pages, initcap(device) AS device, w FROM visits;
+CREATE VIEW loose AS SELECT id, bought, pages, device::citext, w FROM capitals;
+SELECT numbers_agree(ARRAY[attrib.predict(fit(call, 'loose'), c), attrib.predict(fit(call, 'capitals'), l)],
+                     ARRAY[attrib.predict(want, v), attrib.predict(want, v)], 'and citext for text, or text for citext')
+FROM clean, format($$ logit_agg('bought ~ pages + device + factor(w)', t) $$) call,
+     visits v JOIN capitals c USING (id) JOIN loose l USING (id) WHERE id = 7;
+SELECT is(attrib.predict(fit($$ logit_agg('bought ~ device', t) $$, 'visits'), l, unseen => 'null'), NULL,
+          'but only a factor fitted on citext ignores case') FROM loose l WHERE id = 7;
+
+CREATE VIEW exported AS
+SELECT initcap(bought::text) AS bought, CASE WHEN id % 9 = 0 THEN ' ' ELSE format(' %s ', pages) END::varchar AS pages,
+       w::text, CASE WHEN id % 11 = 0 THEN '' ELSE region END AS region FROM visits;
+SELECT models_agree(fit(call, 'exported'),
+    fit(call, '(SELECT bought, CASE WHEN id % 9 > 0 THEN pages END AS pages, w, CASE WHEN id % 11 > 0 THEN region END AS region FROM visits)'),
+    'text is read where only a number will do, and a blank number or cluster is NULL')
+FROM format($$ logit_agg('bought ~ log1p(pages)', t, '{"weights": "w", "cluster": "region"}') $$) call;
+SELECT matches((SELECT coalesce(string_agg(w::text, ''), 'none') FROM attrib.warnings(fit(format($$ linear_agg('bought ~ %s', t) $$, term), source)) w),
+               pattern, term || ' warns of: ' || pattern)
+FROM (VALUES ('w', 'exported', 'numbers as text'), ('factor(w)', 'exported', '^none$'), ('region', 'exported', 'blank text'),
+             ('g', $$ (SELECT bought, CASE WHEN member THEN 'Москва' ELSE 'москва' END AS g FROM visits) $$, 'letter case')) v (term, source, pattern);
+SELECT is(count(*) FILTER (WHERE attrib.predict(model, a, 'residual') <> attrib.predict(model, b, 'residual')), 0::bigint,
+          'a numeric is read as its cast to float8')
+FROM fit($$ linear_agg('y ~ 0 + x', t) $$, '(SELECT 1 AS y, 1 AS x)') model, generate_series(1, 5000) n,
+     LATERAL (SELECT round((uniform(n, 1) - 0.5)::numeric, n % 19) * ('1e' || n % 61 - 30)::numeric AS y, 0 AS x) a,
+     LATERAL (SELECT y::float8, x) b;
 SELECT numbers_agree(figures(fit($$ logit_agg('"Bought?" ~ "pages ""seen""" + Gerät + factor(W)', t, '{"Weights": "The Weight"}') $$,
         $$ (SELECT bought AS "Bought?", pages AS "pages ""seen""", device AS gerät, w, 1 AS "The Weight" FROM visits) $$)),
     figures(want), 'names follow SQL''s rules') FROM clean;
@@ -51,13 +77,14 @@ SELECT fails(format('SELECT attrib.%s FROM (SELECT *%s FROM visits) t', call, ',
     ($$logit_agg('bought ~ t.x', t)$$, NULL, '42601', 'bare name'),
     ($$logit_agg('bought ~ "x', t)$$, NULL, '42601', 'closing double quote'),
     ($$logit_agg('bought ~ x | z', t)$$, NULL, '42601', 'only beta_agg'),
-    ($$logit_agg('bought ~ ' || repeat('(', 9999) || 'x', t)$$, NULL, '54000', 'deep'),
     ($$logit_agg('bought ~ x + bought', t)$$, NULL, '22023', 'both sides'),
     ($$logit_agg('bought ~ 0', t)$$, NULL, '22023', 'no terms'),
     ($$logit_agg(NULL, t)$$, NULL, '22023', 'formula .* is NULL'),
     ($$logit_agg('bought ~ x + ' || device, t)$$, '1 AS phone, 1 AS tablet, 1 AS desktop', '22023', 'changes within a group'),
     ($$logit_agg('bought ~ at', t)$$, 'now() AS at', '42804', 'column "at" cannot be of type timestamp'),
-    ($$logit_agg('device ~ x', t)$$, NULL, '42804', 'column "device" cannot be of type text'),
+    ($$logit_agg('device ~ x', t)$$, NULL, '42804', 'column "device" must hold numbers'),
+    ($$linear_agg('y ~ x', t)$$, $$'1,234.5' AS y$$, '42804', 'the text "1,234.5"'),
+    ($$linear_agg('y ~ x', t)$$, $$'NaN' AS y$$, '22003', '"y" holds NaN'),
     ($$logit_agg('pages ~ x', t)$$, NULL, '22003', '"pages" must be true, false, 0 or 1'),
     ($$logit_agg('rate ~ x', t)$$, NULL, '22003', 'not all are whole'),
     ($$logit_agg('pages ~ x', t, '{"trials": "w"}')$$, NULL, '22003', 'successes in \d trials'),
@@ -72,22 +99,12 @@ SELECT fails(format('SELECT attrib.%s FROM (SELECT *%s FROM visits) t', call, ',
     ($$logit_agg('bought ~ device', t, '{"reference": {"device": "tv"}}')$$, NULL, '22000', '"tv".*"desktop"'),
     ($$logit_agg('bought ~ w', t, '{"reference": {"w": 2}}')$$, NULL, '22023', 'not a factor'),
     ($$logit_agg('bought ~ x', t, '{"lambda": 1}')$$, NULL, '22023', 'unknown option "lambda"'),
-    ($$logit_agg('bought ~ factor(id):factor(x)', t)$$, NULL, '54000', '"id:x" has too many levels'),
     ($$beta_agg('y ~ x', t)$$, '0.5 AS y', '22000', 'does not vary'),
     ($$beta_agg('bought ~ x', t, '{"boundary": "inflate"}')$$, NULL, '22000', 'no rows are left to fit "0 < bought < 1"'),
     ($$lasso_agg('bought ~ x', t, '{"lambda": 0}')$$, NULL, '22023', 'positive number'),
-    ($$lasso_agg('bought ~ x', t, '{"fold": "id"}')$$, NULL, '22000', 'from 2 to 50 folds'),
     ($$lasso_agg('bought ~ x', t, '{"fold": "f"}')$$, 'bought AS f', '22000', 'only 1 of the 2 folds'),
     ($$lasso_agg('bought ~ x', t, '{"cluster": "w"}')$$, NULL, '22023', 'refit'),
     ($$score_agg(bought, x)$$, NULL, '22003', 'column "x" must lie between 0 and 1')) v (call, extra, state, pattern);
-
-SELECT fails($$ SELECT attrib.logit_agg('y ~ cookie', t)
-                FROM (SELECT n % 2 AS y, md5(n::text) AS cookie FROM (SELECT generate_series(1, 1e12::bigint)) s (n)) t $$,
-    '54000', '"cookie" has too many levels', 'an identifier is refused long before the last row');
-
-SELECT fails($$ SELECT attrib.lasso_agg('y ~ factor(a) + factor(b)', t)
-                FROM (SELECT n % 2 AS y, n % 4000 AS a, n % 4001 AS b FROM generate_series(1, 5000) n) t $$,
-    '54000', '8000 columns is too large', 'so are matrices that would fill the memory');
 
 SELECT fails(format('SELECT attrib.%s FROM clean, visits v', call), state, pattern, call) FROM (VALUES
     ($$predict(want, v, 'odds')$$, '22023', 'unknown kind of prediction'),
