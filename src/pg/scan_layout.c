@@ -62,6 +62,8 @@ source_scan_layout(const Source *source, const ScanKind *kind, const Layout *lay
 	write_slots(&plan, layout->numbers);
 	write_slots(&plan, layout->labels);
 	write_varint(&plan, layout->weight_slot);
+	write_varint(&plan, layout->trials_slot);
+	write_varint(&plan, layout->successes_slot);
 	write_varint(&plan, layout->key_field);
 	write_varint(&plan, layout->key_size);
 	for (size_t column = 0; column < source->input.count; column++)
@@ -87,6 +89,8 @@ scan_layout(const ScanCall *call, RecordReader **reader, Text *more)
 	layout->numbers = read_slots(&in, layout->fields);
 	layout->labels = read_slots(&in, layout->fields);
 	layout->weight_slot = read_varint(&in);
+	layout->trials_slot = read_varint(&in);
+	layout->successes_slot = read_varint(&in);
 	layout->key_field = read_varint(&in);
 	layout->key_size = read_varint(&in);
 	layout_seal(layout, call->identity);

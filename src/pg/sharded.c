@@ -41,6 +41,7 @@ typedef struct Job
 	Text request; /* without the history */
 	uint64_t passes;
 	uint64_t digest;
+	Arena *answers; /* of the last pass */
 } Job;
 
 typedef struct ShardSetup
@@ -113,6 +114,12 @@ static TextList
 ask_shards(void *context, Text history)
 {
 	Job *job = context;
+
+	if (job->answers)
+		arena_destroy(job->answers);
+	job->answers = arena_create();
+
+	Arena *outer = arena_enter(job->answers);
 	Writer request = writer_create();
 	uint64_t digest = 0;
 
@@ -123,7 +130,7 @@ ask_shards(void *context, Text history)
 	TextList results = shard_query_run(job->query, writer_text(&request));
 	Text *answers = NEW_ARRAY(Text, results.count);
 
-	host_free(request.bytes);
+	arena_enter(outer);
 	for (size_t i = 0; i < results.count; i++)
 	{
 		Reader in = reader_of(results.items[i], "shard message");

@@ -38,6 +38,7 @@ struct Shards
 
 	ShardAsker ask; /* NULL on a shard */
 	void *context;
+	Text order; /* for the next merge, or NO_TEXT */
 
 	Reader history; /* the part that a shard has yet to retrace */
 	jmp_buf answered;
@@ -216,6 +217,11 @@ merge_step(const Shards *shards, const char *step, Reader *in)
 static void
 merge_answers(Shards *shards, const char *step)
 {
+	size_t length = shards->written.length;
+
+	if (shards->order.bytes)
+		write_text(&shards->written, shards->order);
+
 	TextList answers = shards->ask(shards->context, writer_text(&shards->written));
 
 	for (size_t i = 0; i < answers.count; i++)
@@ -226,7 +232,10 @@ merge_answers(Shards *shards, const char *step)
 		if (reader_remaining(&in) > 0)
 			reject_other_course();
 	}
-	write_step(shards, step);
+	shards->written.length = length;
+	if (!shards->order.bytes)
+		write_step(shards, step);
+	shards->order = NO_TEXT;
 }
 
 /* The totals already hold this shard's part. */
@@ -258,6 +267,26 @@ shards_merge(Shards *shards, const char *step)
 	}
 	shards->tally_count = 0;
 	shards->has_unmerged_scan = false;
+}
+
+void
+shards_give_order(Shards *shards, Text order)
+{
+	if (shards && shards->ask)
+		shards->order = order;
+}
+
+Text
+shards_take_order(Shards *shards)
+{
+	if (!shards || shards->ask)
+		return NO_TEXT;
+
+	Text order = read_text(&shards->history);
+
+	if (reader_remaining(&shards->history) > 0)
+		reject_other_course();
+	return order;
 }
 
 const double *

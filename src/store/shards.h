@@ -15,6 +15,9 @@
  * leaves the fit at its merge with the answer.  So a decision may rest on merged
  * numbers only.  Anyone can forge a history: check a number that sizes memory.
  *
+ * The history grows with each pass.  A fit whose passes each follow from a short
+ * *order* keeps only that at the end of it, and its shards need not solve anything.
+ *
  * For rows that are all here, `shards` is NULL and these functions do nothing.
  */
 #ifndef ATTRIB_STORE_SHARDS_H
@@ -47,6 +50,12 @@ extern void shards_merge(Shards *shards, const char *step);
 
 /* The coordinator's parameters, since another CPU may have rounded its way to slightly others. */
 extern const double *shards_agree(Shards *shards, const double *values, size_t count);
+
+/* The coordinator says what to scan for the next merge, which then stays out of the history. */
+extern void shards_give_order(Shards *shards, Text order);
+
+/* On a shard, the order that ends its history.  Elsewhere NO_TEXT. */
+extern Text shards_take_order(Shards *shards);
 
 extern _Noreturn void reject_changed_rows(void);
 

@@ -276,7 +276,7 @@ add_sales_model(const AdFit *fit, const UnitEffects *effects)
 			estimate_sales(&fit->plan, &fit->terms, &fit->rows, has_control_function(fit));
 
 		put_sales_model(fit->model, fit->metrics, &fit->terms, &fit->rows, counts,
-						estimate_effects(fit->rows.panel, counts, false));
+						estimate_effects(fit->rows.panel, counts, WANT_EFFECTS));
 	}
 }
 
@@ -294,7 +294,7 @@ ad_response_fit(const AdRequest *request, const AdTable *table, Collection *coll
 	require_levels(&fit);
 
 	Uncertainty uncertainty = plan_assess(&fit.plan, panel, estimate);
-	UnitEffects effects = estimate_effects(panel, estimate, true);
+	UnitEffects effects = estimate_effects(panel, estimate, WANT_EXPONENTIALS);
 
 	put_ad_columns(fit.model, &request->columns);
 	put_curves(fit.model, &fit.plan, estimate, &uncertainty, &panel->timeline, panel_units(panel),

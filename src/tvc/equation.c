@@ -1,6 +1,6 @@
 /*
  * equation.c
- *		Builds equations.
+ *		Builds equations, and passes them to workers and shards.
  */
 #include "tvc/equation.h"
 
@@ -63,6 +63,71 @@ equation_held_constant(const Equation *equation)
 		copy->regressors[j].varies = false;
 	assign_places(copy);
 	return copy;
+}
+
+void
+equation_write(Writer *out, const Equation *equation)
+{
+	write_double(out, equation->spline.low);
+	write_double(out, equation->spline.high);
+	write_varint(out, equation->spline.knots);
+	write_varint(out, equation->spline.degree);
+	write_varint(out, equation->family);
+	write_varint(out, equation->has_unit_effects);
+	write_double(out, equation->until);
+	write_double(out, equation->shift);
+	write_varint(out, equation->response);
+	write_varint(out, equation->offset);
+	write_varint(out, equation->trials);
+	write_varint(out, equation->skip);
+	write_varint(out, equation->count);
+	for (const Regressor *x = equation->regressors; x < equation->regressors + equation->count; x++)
+	{
+		write_varint(out, x->column);
+		write_varint(out, x->varies);
+	}
+}
+
+static uint16_t
+read_at_most(Reader *in, size_t most)
+{
+	uint64_t value = read_varint(in);
+
+	if (value > most)
+		reader_reject(in, "A number of the equation is too large.");
+	return (uint16_t) value;
+}
+
+/* Any column will do but `skip`, since a pass reads zeros for one that the panel lacks. */
+Equation *
+equation_read(Reader *in, size_t width)
+{
+	Equation *equation = NEW(Equation);
+	Spline *spline = &equation->spline;
+
+	spline->low = read_double(in);
+	spline->high = read_double(in);
+	spline->knots = read_at_most(in, MOST_KNOTS);
+	spline->degree = read_at_most(in, MOST_DEGREE);
+	equation->family = (CurveFamily) read_at_most(in, CURVE_QUASIPOISSON);
+	equation->has_unit_effects = read_at_most(in, 1);
+	equation->until = read_double(in);
+	equation->shift = read_double(in);
+	equation->response = read_at_most(in, UINT16_MAX);
+	equation->offset = read_at_most(in, UINT16_MAX);
+	equation->trials = read_at_most(in, UINT16_MAX);
+	equation->skip = read_at_most(in, UINT16_MAX);
+	equation->count = read_at_most(in, COUNT_OF(equation->regressors));
+	for (Regressor *x = equation->regressors; x < equation->regressors + equation->count; x++)
+	{
+		x->column = read_at_most(in, UINT16_MAX);
+		x->varies = read_at_most(in, 1);
+	}
+	if (!(spline->high > spline->low && isnormal(spline_density(*spline))) || spline->degree == 0 ||
+		equation->count == 0 || (equation->skip >= width && equation->skip != ALL_ZEROS))
+		reader_reject(in, "The equation does not fit the rows.");
+	assign_places(equation);
+	return equation;
 }
 
 void

@@ -4,9 +4,8 @@
  *
  *		link(E y) = offset + alpha_unit + sum_j beta_j(t) x_j,   beta_j(t) = B(t)' theta_j
  *
- * An Equation is plain data, so that it can be sent to a worker.  Its *curves*
- * are all the theta_j, one after another.  The B-splines add up to 1, so a
- * constant coefficient is a curve whose entries are equal.
+ * Its *curves* are all the theta_j, one after another.  The B-splines add up to 1,
+ * so a constant coefficient is a curve whose entries are equal.
  *
  * Sums over rows are kept in *raw* columns: for each B-spline its product with
  * every varying regressor, and then the constant regressors.
@@ -14,7 +13,7 @@
 #ifndef ATTRIB_TVC_EQUATION_H
 #define ATTRIB_TVC_EQUATION_H
 
-#include "base/host.h"
+#include "base/bytes.h"
 #include "numeric/spline.h"
 
 #define MOST_REGRESSORS 250
@@ -70,6 +69,10 @@ extern void equation_set(Equation *equation, size_t regressor, size_t column, bo
 
 /* A copy in which nothing varies. */
 extern Equation *equation_held_constant(const Equation *equation);
+
+/* What a pass needs of it.  Reading checks it against a panel of this width. */
+extern void equation_write(Writer *out, const Equation *equation);
+extern Equation *equation_read(Reader *in, size_t width);
 
 /* Raises an error if there are too many coefficients. */
 extern void equation_check_size(const Equation *equation);

@@ -277,10 +277,9 @@ estimate_jackknife(const Panel *panel, Estimate *estimate)
 }
 
 UnitEffects
-estimate_effects(const Panel *panel, const Estimate *estimate, bool sums_exponentials)
+estimate_effects(const Panel *panel, const Estimate *estimate, Wanted wanted)
 {
-	return pass_effects(panel, (Candidate){estimate->equation, estimate->curves},
-						sums_exponentials);
+	return pass_effects(panel, (Candidate){estimate->equation, estimate->curves}, wanted);
 }
 
 double

@@ -46,8 +46,7 @@ extern bool estimate_jackknife(const Panel *panel, Estimate *estimate);
 /* What supplies FIRST_STAGE_RESIDUAL to a pass, or NULL. */
 extern const Candidate *first_stage_of(const Estimate *estimate);
 
-extern UnitEffects estimate_effects(const Panel *panel, const Estimate *estimate,
-									bool sums_exponentials);
+extern UnitEffects estimate_effects(const Panel *panel, const Estimate *estimate, Wanted wanted);
 extern double curve_edf(const Estimate *estimate, size_t regressor);
 
 typedef struct Goodness

@@ -69,36 +69,10 @@ panel_end_group(Panel *panel, const double *rows, size_t count, Text unit)
 		close_chunk(panel);
 }
 
-static void
-merge_extent(Panel *panel)
-{
-	Timeline merged = panel->timeline;
-	double rows = (double) panel->row_count;
-
-	shards_add(panel->shards, &rows, 1);
-	shards_least(panel->shards, &merged.low, 1);
-	shards_greatest(panel->shards, &merged.high, 1);
-	shards_add_by_key(panel->shards, merged.seen, NULL, 0);
-	shards_merge(panel->shards, "times");
-	if (!(rows >= (double) panel->row_count && rows < 0x1p53))
-		reject_changed_rows();
-	panel->row_count = (uint64_t) rows;
-	panel->timeline = (Timeline){merged.low, merged.high, dictionary_create()};
-	for (const Text *key = merged.seen->entries; key < merged.seen->entries + merged.seen->count;
-		 key++)
-	{
-		if (key->length != sizeof(double) || !isfinite(key_time(*key)))
-			reject_changed_rows();
-		timeline_add(&panel->timeline, key_time(*key));
-	}
-}
-
 void
 panel_finish(Panel *panel)
 {
 	close_chunk(panel);
 	if (panel->is_filed && panel->row_count > 0)
 		host_file_publish();
-	if (panel->shards)
-		merge_extent(panel);
 }

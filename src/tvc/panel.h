@@ -48,7 +48,7 @@ typedef struct Panel
 	Writer chunks; /* of Chunk */
 	Writer held;   /* the last chunk if the panel is filed, and else all of them */
 	Chunk open;
-	Shards *shards; /* or NULL; once finished, the row count and timeline are of all their rows */
+	Shards *shards; /* or NULL; see pass_shards() */
 } Panel;
 
 extern Panel *panel_create(size_t width, uint64_t most_rows);

@@ -42,7 +42,7 @@ typedef struct Accuracy
 	Errors fitted;
 	Errors held_out;
 	double unseen_rows;  /* held out, but of units whose effect is unknown */
-	double exp_outcomes; /* these two only on request */
+	double exp_outcomes; /* these two need WANT_EXPONENTIALS */
 	double exp_predictions;
 	double effect_sum; /* over the rows whose effect is finite */
 	double effect_rows;
@@ -56,7 +56,22 @@ typedef struct UnitEffects
 	Accuracy accuracy;
 } UnitEffects;
 
+/* Each includes those before it. */
+typedef enum Wanted
+{
+	WANT_ACCURACY,
+	WANT_EFFECTS,
+	WANT_EXPONENTIALS
+} Wanted;
+
 /* FIRST_STAGE_RESIDUAL is 0 here, as it is in every prediction. */
-extern UnitEffects pass_effects(const Panel *panel, Candidate candidate, bool sums_exponentials);
+extern UnitEffects pass_effects(const Panel *panel, Candidate candidate, Wanted wanted);
+
+/*
+ * Call this once a panel that has shards is finished.  A shard makes the one pass
+ * that it was ordered to, and does not return.  The coordinator's panel gets the
+ * row count and the timeline of all, with every time if no shard has over `most_times`.
+ */
+extern void pass_shards(Panel *panel, size_t most_times, size_t held_out);
 
 #endif

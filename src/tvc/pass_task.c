@@ -19,11 +19,11 @@
 
 typedef struct OpenOrder
 {
-	const Order *order;
+	const Division *division;
 	const Scaling *scalings;
 	const Chunk *chunks;
-	Candidate candidates[MOST_CANDIDATES + 1]; /* and the first stage */
 	const char *held;
+	Order order;
 } OpenOrder;
 
 typedef struct PassTask
@@ -50,20 +50,13 @@ open_order(Text input)
 {
 	Reader in = reader_of(input, "pass");
 	OpenOrder *open = NEW(OpenOrder);
-	const Order *order = open->order = (const Order *) read_bytes(&in, sizeof(Order));
+	const Division *division = (const Division *) read_bytes(&in, sizeof *division);
 
-	open->scalings = (const Scaling *) read_bytes(&in, order->width * sizeof(Scaling));
-	open->chunks = (const Chunk *) read_bytes(&in, order->chunk_count * sizeof(Chunk));
-	for (size_t i = 0; i < order->candidate_count + order->has_first_stage; i++)
-	{
-		const CandidateHeader *header = (const CandidateHeader *) read_bytes(&in, sizeof *header);
-		size_t size = curves_length(&header->equation) * sizeof(double);
-
-		open->candidates[i] = (Candidate){
-			&header->equation, header->has_curves ? (const double *) read_bytes(&in, size) : NULL,
-			header->is_split};
-	}
-	open->held = (const char *) in.next;
+	open->division = division;
+	open->scalings = (const Scaling *) read_bytes(&in, division->width * sizeof(Scaling));
+	open->chunks = (const Chunk *) read_bytes(&in, division->chunk_count * sizeof(Chunk));
+	open->held = read_bytes(&in, division->held_size);
+	open->order = order_read(&in, division->width);
 	return open;
 }
 
@@ -205,17 +198,17 @@ add_span_score(Group *group, Span span, double *score)
 static void
 add_sums_or_scores(PassTask *task, const double *rows, size_t count)
 {
-	const OpenOrder *open = task->open;
-	double *score = open->order->kind == PASS_SCORES ? next_in_batch(task) : NULL;
+	const Order *order = &task->open->order;
+	double *score = order->kind == PASS_SCORES ? next_in_batch(task) : NULL;
 
-	for (size_t i = 0, at = 0; i < open->order->candidate_count; i++)
+	for (size_t i = 0, at = 0; i < order->count; i++)
 	{
 		Group *group = task->groups[i];
 
 		group_load(group, rows, count, false, task->first_stage);
 		for (int half = 0; half < 2; half++)
 		{
-			Span span = half_of(group, open->candidates[i].is_split, half);
+			Span span = half_of(group, order->candidates[i].is_split, half);
 
 			if (span.first == span.end)
 				continue;
@@ -277,7 +270,7 @@ add_effect(PassTask *task, const double *rows, size_t count)
 		accuracy->effect_sum += (double) fitted * effect;
 		accuracy->effect_rows += (double) fitted;
 	}
-	if (task->open->order->sums_exponentials)
+	if (task->open->order.wanted == WANT_EXPONENTIALS)
 	{
 		accuracy->exp_outcomes += sum_of_exponentials(group->y, fitted);
 		accuracy->exp_predictions += sum_of_exponentials(group->mu, fitted);
@@ -303,7 +296,7 @@ add_group(PassTask *task, const double *rows, size_t count)
 		if (all.end > 0)
 			span_residuals(task->first_stage, all, span_effect(task->first_stage, all));
 	}
-	if (task->open->order->kind == PASS_EFFECTS)
+	if (task->open->order.kind == PASS_EFFECTS)
 		add_effect(task, rows, count);
 	else
 		add_sums_or_scores(task, rows, count);
@@ -312,11 +305,11 @@ add_group(PassTask *task, const double *rows, size_t count)
 static void
 add_chunk(PassTask *task, Chunk chunk, Writer *buffer)
 {
-	const Order *order = task->open->order;
+	const Division *division = task->open->division;
 	const double *values;
 	uint64_t rows = 0;
 
-	if (order->is_filed)
+	if (division->is_filed)
 	{
 		size_t size = chunk.length * sizeof(double);
 
@@ -326,7 +319,7 @@ add_chunk(PassTask *task, Chunk chunk, Writer *buffer)
 	}
 	else
 		values = (const double *) (task->open->held + chunk.place.offset);
-	for (size_t at = 0, count; at < chunk.length; at += 1 + count * order->width)
+	for (size_t at = 0, count; at < chunk.length; at += 1 + count * division->width)
 	{
 		count = (size_t) values[at];
 		add_group(task, values + at + 1, count);
@@ -336,29 +329,25 @@ add_chunk(PassTask *task, Chunk chunk, Writer *buffer)
 }
 
 static Group *
-group_for(const OpenOrder *open, size_t index)
+group_for(const OpenOrder *open, const Candidate *candidate)
 {
-	Candidate candidate = open->candidates[index];
-
-	return group_create(candidate.equation, candidate.curves, open->order->width, open->scalings);
+	return group_create(candidate->equation, candidate->curves, open->division->width,
+						open->scalings);
 }
 
 static PassTask
 start_task(const OpenOrder *open, double *slot)
 {
-	const Order *order = open->order;
-	PassTask task = {open, NEW_ARRAY(Group *, order->candidate_count),
-					 order->has_first_stage ? group_for(open, order->candidate_count) : NULL};
-	size_t size = 0;
+	const Order *order = &open->order;
+	PassTask task = {open, NEW_ARRAY(Group *, order->count),
+					 order->first_stage ? group_for(open, order->first_stage) : NULL};
+	size_t size = order_score_size(order);
 
-	for (size_t i = 0; i < order->candidate_count; i++)
-	{
-		task.groups[i] = group_for(open, i);
-		size += raw_size(open->candidates[i].equation);
-	}
+	for (size_t i = 0; i < order->count; i++)
+		task.groups[i] = group_for(open, &order->candidates[i]);
 	if (order->kind == PASS_SUMS)
 	{
-		task.sums = sums_at(open->candidates[0].equation, slot);
+		task.sums = sums_at(order->candidates[0].equation, slot);
 		start_batch(&task, matrix_block(task.sums.products, 0, 0, size, size), -1);
 		start_cells(&task);
 	}
@@ -376,7 +365,7 @@ static void
 run_pass_task(void *context, size_t number, void *slot)
 {
 	const OpenOrder *open = context;
-	Span chunks = chunks_of_task(open->order->chunk_count, number, open->order->task_count);
+	Span chunks = chunks_of_task(open->division->chunk_count, number, open->division->task_count);
 	PassTask task = start_task(open, slot);
 	Writer buffer = writer_create();
 

@@ -227,7 +227,7 @@ curve_metrics(const Estimate *estimate, const Timeline *timeline, bool has_units
 	if (equation->has_unit_effects && equation->family != CURVE_GAUSSIAN)
 		metrics_add(metrics, "uninformative_rows", totals->idle_rows);
 	metrics_add(metrics, "times",
-				timeline_is_complete(timeline) ? (double) timeline->seen->count : NAN);
+				timeline->coverage == COVERS_ALL ? (double) timeline->seen->count : NAN);
 	metrics_add(metrics, "knots", (double) equation->spline.knots);
 	metrics_add(metrics, "edf", goodness.edf);
 	if (!scale_is_known(equation->family))
@@ -251,7 +251,7 @@ add_errors(Table *metrics, const char *prefix, Errors errors)
 static Accuracy
 refit_accuracy(const CurvePlan *plan, const Panel *panel, const char *stage)
 {
-	return estimate_effects(panel, plan_estimate(plan, panel, stage), false).accuracy;
+	return estimate_effects(panel, plan_estimate(plan, panel, stage), WANT_ACCURACY).accuracy;
 }
 
 void

@@ -16,22 +16,47 @@ timeline_create(void)
 	return (Timeline){INFINITY, -INFINITY, dictionary_create()};
 }
 
+static NumberList
+seen_in_order(const Timeline *timeline)
+{
+	size_t count = timeline->seen->count;
+	double *times = NEW_ARRAY(double, count);
+
+	for (size_t i = 0; i < count; i++)
+		times[i] = key_time(timeline->seen->entries[i]);
+	sort_doubles(times, count);
+	return (NumberList){times, count};
+}
+
+Timeline
+timeline_shortened(const Timeline *timeline, size_t most, size_t held_out)
+{
+	NumberList times = seen_in_order(timeline);
+	size_t needed = held_out + (size_t) MOST_DEFAULT_KNOTS * TIMES_PER_KNOT;
+	size_t first = times.count > GREATER(most, needed) ? times.count - needed : 0;
+	Timeline copy = {timeline->low, timeline->high, dictionary_create(),
+					 first > 0 ? GREATER(timeline->coverage, COVERS_LAST) : timeline->coverage};
+
+	for (size_t i = first; i < times.count; i++)
+		dictionary_code(copy.seen, time_key(&times.items[i]));
+	return copy;
+}
+
 NumberList
 timeline_points(const Timeline *timeline)
 {
-	size_t count = timeline_is_complete(timeline) ? timeline->seen->count : GRID_STEPS + 1;
-	double *points = NEW_ARRAY(double, count);
+	if (timeline->coverage == COVERS_ALL)
+		return seen_in_order(timeline);
 
-	for (size_t i = 0; i < count; i++)
+	double *points = NEW_ARRAY(double, GRID_STEPS + 1);
+
+	for (size_t i = 0; i <= GRID_STEPS; i++)
 	{
 		double part = (double) i / GRID_STEPS;
 
-		points[i] = timeline_is_complete(timeline)
-						? key_time(timeline->seen->entries[i])
-						: (1 - part) * timeline->low + part * timeline->high;
+		points[i] = (1 - part) * timeline->low + part * timeline->high;
 	}
-	sort_doubles(points, count);
-	return (NumberList){points, count};
+	return (NumberList){points, GRID_STEPS + 1};
 }
 
 static void
@@ -46,7 +71,7 @@ require_times(const Timeline *timeline, size_t held_out)
 		FAIL(PROBLEM_OUT_OF_RANGE, "the times are too far apart or too close",
 			 formatted("They run from %g to %g.", timeline->low, timeline->high),
 			 "Rescale them in the query.");
-	if (held_out > 0 && !timeline_is_complete(timeline))
+	if (held_out > 0 && timeline->coverage == COVERS_SOME)
 		FAIL(PROBLEM_PAST_LIMIT, "option \"holdout\" cannot count so many distinct times",
 			 formatted("The rows have more than %d.", MOST_TIMES),
 			 "Round the times in the query, as with date_trunc().");
@@ -64,7 +89,7 @@ timeline_spline(const Timeline *timeline, size_t held_out, int64_t knots, size_t
 	size_t count = timeline->seen->count - held_out;
 
 	return (Spline){timeline->low,
-					held_out > 0 ? timeline_points(timeline).items[count - 1] : timeline->high,
+					held_out > 0 ? seen_in_order(timeline).items[count - 1] : timeline->high,
 					knots == DEFAULT_KNOTS ? LESSER(MOST_DEFAULT_KNOTS, count / TIMES_PER_KNOT)
 										   : (size_t) knots,
 					degree};

@@ -14,20 +14,23 @@
 
 #define DEFAULT_KNOTS (-1)
 
+/* Which of the times have been kept. */
+typedef enum Coverage
+{
+	COVERS_ALL,
+	COVERS_LAST, /* enough to place the knots and the holdout */
+	COVERS_SOME
+} Coverage;
+
 typedef struct Timeline
 {
 	double low;
 	double high;
 	Dictionary *seen;
+	Coverage coverage;
 } Timeline;
 
 extern Timeline timeline_create(void);
-
-static inline bool
-timeline_is_complete(const Timeline *timeline)
-{
-	return timeline->seen->count <= MOST_TIMES;
-}
 
 static ALWAYS_INLINE void
 timeline_add(Timeline *timeline, double time)
@@ -35,9 +38,13 @@ timeline_add(Timeline *timeline, double time)
 	time += 0.0; /* -0 is 0 */
 	timeline->low = LESSER(timeline->low, time);
 	timeline->high = GREATER(timeline->high, time);
-	if (timeline_is_complete(timeline))
-		dictionary_code(timeline->seen, time_key(&time));
+	if (timeline->coverage == COVERS_ALL &&
+		dictionary_code(timeline->seen, time_key(&time)) == MOST_TIMES)
+		timeline->coverage = COVERS_SOME;
 }
+
+/* A copy that keeps all times if they are at most `most`, and else the last. */
+extern Timeline timeline_shortened(const Timeline *timeline, size_t most, size_t held_out);
 
 /* All the times in order, or if they are too many an even grid. */
 extern NumberList timeline_points(const Timeline *timeline);

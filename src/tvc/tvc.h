@@ -18,6 +18,7 @@ typedef struct TvcRequest
 
 	Text trials;
 	TextPairs reference;
+	bool fetch_effects; /* from shards */
 } TvcRequest;
 
 extern const OptionSpec tvc_options[];

@@ -7,11 +7,15 @@
 #include "tvc/tvc.h"
 #include "tvc/units.h"
 
-const OptionSpec tvc_options[] = {
-	OPTION(TvcRequest, trials, OPTION_TEXT), OPTION(TvcRequest, reference, OPTION_TEXT_PAIRS), {0}};
+/* A shard with more times lists only its last, unless they are dates: those the calendar bounds. */
+#define MOST_TIMES_OF_A_SHARD 2000
 
-/* The panel's columns are the time, the design's but its intercept, y, the offset and the trials.
- */
+const OptionSpec tvc_options[] = {OPTION(TvcRequest, trials, OPTION_TEXT),
+								  OPTION(TvcRequest, reference, OPTION_TEXT_PAIRS),
+								  OPTION(TvcRequest, fetch_effects, OPTION_BOOLEAN),
+								  {0}};
+
+/* The panel's columns are the time, the design's but the intercept, y, the offset and trials. */
 typedef struct PanelWriter
 {
 	const TvcSetup *setup;
@@ -262,6 +266,10 @@ panel_of(const TvcSetup *setup, Collection *collection, const Frame *frame, cons
 		frame_scan_here(frame, write_loose_rows, &writer);
 	}
 	panel_finish(writer.panel);
+	if (frame->shards)
+		pass_shards(writer.panel,
+					time_column(setup).type == INPUT_DATE ? MOST_TIMES : MOST_TIMES_OF_A_SHARD,
+					(size_t) setup->request->curves.holdout);
 	if (writer.panel->row_count == 0)
 		FAIL(PROBLEM_BAD_DATA, "no row has any trials", .hint = "Check the option \"trials\".");
 	return writer.panel;
@@ -293,19 +301,18 @@ tvc_fit_rows(const TvcSetup *setup, Collection *collection)
 
 	const Estimate *estimate = plan_estimate(&plan, panel, "fitting");
 	Uncertainty uncertainty = plan_assess(&plan, panel, estimate);
+	bool has_effects = options->unit_effects && (!panel->shards || setup->request->fetch_effects);
 	UnitEffects effects = {.units = {plan.terms, 0}};
 	Table *metrics = curve_metrics(estimate, &panel->timeline, layout_has_units(setup->layout),
 								   frame->dropped_rows + frame->row_count - panel->row_count);
 
 	add_holdout_metrics(metrics, &plan, panel);
-
-	/* Last, so that shards are never sent each other's units. */
-	if (options->unit_effects)
-		effects = estimate_effects(panel, estimate, false);
+	if (has_effects)
+		effects = estimate_effects(panel, estimate, WANT_EFFECTS);
 
 	Model *model = model_of(setup, design, metrics);
 
 	put_curves(model, &plan, estimate, &uncertainty, &panel->timeline, effects.units,
-			   options->unit_effects ? &effects : NULL);
+			   has_effects ? &effects : NULL);
 	return model;
 }

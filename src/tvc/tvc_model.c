@@ -56,6 +56,25 @@ read_curves(const Model *model, const ReaderArguments *arguments)
 	return curves_table(&curves, arguments->times, arguments->confidence);
 }
 
+/* A fit always has a unit, so a model without any has left them on the shards. */
+static void
+require_effects(const TvcModel *model)
+{
+	if (model->unit_column.bytes && model->curves.units.count == 0)
+		FAIL(PROBLEM_UNSUPPORTED, "the model does not hold its unit effects",
+			 "It was fitted on shards, which send nothing for each unit unless they are asked to.",
+			 "Fit again with the option \"fetch_effects\" set to true.");
+}
+
+static Table *
+read_effects(const Model *model, const ReaderArguments *arguments)
+{
+	TvcModel loaded = load(model);
+
+	require_effects(&loaded);
+	return read_unit_effects(model, arguments);
+}
+
 static void
 summarize(const Model *model, Writer *out)
 {
@@ -114,6 +133,8 @@ create_predictor(const Model *model, PredictRequest request)
 
 	self->model = load(model);
 	self->kind = curve_prediction(request);
+	if (self->kind != PREDICT_EXTRAPOLATED)
+		require_effects(loaded);
 	self->unseen_is_null = request.unseen_is_null;
 	require_time_like(loaded->curves.time_type,
 					  request.input.columns[input_find(request.input, loaded->time_column)]);
@@ -132,7 +153,7 @@ create_predictor(const Model *model, PredictRequest request)
 static const TableReader readers[] = {{"curves", read_curves},
 									  {"curve_terms", read_curve_terms},
 									  {"coefficients", read_curve_coefficients},
-									  {"unit_effects", read_unit_effects},
+									  {"unit_effects", read_effects},
 									  {"metrics", read_curve_metrics},
 									  {0}};
 

@@ -35,21 +35,17 @@ expect 'a table that is only named in a constant is not the source' \
 expect "the caller's search_path does not rebind a condition" \
     "$(sql --command 'BEGIN; CREATE FUNCTION public.abs(bigint) RETURNS bigint IMMUTABLE RETURN 0; SET search_path = public, pg_catalog' \
         --command "${fit/events/(SELECT * FROM events WHERE pg_catalog.abs(user_id) <= 4)}" 2>&1)" '-1.09861229'
-expect 'a unit whose name is spelled with and without a space stays one unit' \
-    "$(sql --command "BEGIN; CREATE TABLE stores (store text, t int, y float8) PARTITION BY LIST (store);
-        CREATE TABLE stores_1 PARTITION OF stores FOR VALUES IN ('email ', 'b');
-        CREATE FOREIGN TABLE stores_2 (store text OPTIONS (column_name 'channel'), t int OPTIONS (column_name 'user_id'),
-                                       y float8 OPTIONS (column_name 'value')) SERVER shard_2 OPTIONS (table_name 'events');
-        ALTER TABLE stores ATTACH PARTITION stores_2 FOR VALUES IN ('email');
-        INSERT INTO stores_1 SELECT (ARRAY['email ', 'b'])[1 + n % 2], n, n % 7 FROM generate_series(1, 60) n" \
-        --command "SELECT value FROM attrib.metrics(attrib.tvc_model('stores', 'y ~ 1', 't', 'store', 2)) WHERE name = 'units'" 2>&1)" \
-    'NOTICE: .*white space.*[^0-9]2'
 expect 'a partition may be on the coordinator' \
     "$(sql --command "BEGIN; CREATE TABLE here AS TABLE events_2; DROP FOREIGN TABLE events_2 CASCADE;
         ALTER TABLE events ATTACH PARTITION here FOR VALUES WITH (MODULUS 2, REMAINDER 1)" --command "$fit" 2>&1)" \
     'NOTICE:  drop cascades to view all_paths.-0.69314718'
 
 source test/integration/sharding/checks.sh
+
+ad=$(sql --command 'SELECT min(ad) FROM visits_1')
+pruned="SELECT count(*) FROM attrib.fit_regression('(SELECT * FROM visits WHERE ad = $ad)', 'sales ~ x', 'linear')"
+expect 'a shard that the conditions rule out may be down' "$(sql --command "$pruned" 2>&1 || true)" 2
+expect 'conditions may rule out every shard' "$(sql --command "${pruned/ad = $ad/false}" 2>&1 || true)" 'ERROR:  no rows are left.*'
 
 # Damaged copies of the last request of a fit get an answer or an error. The first shard is still up.
 on_shard 1 sql --command "DELETE FROM visits WHERE ctid > '(12,0)'" --command 'VACUUM FULL visits' \

@@ -27,6 +27,8 @@ INSERT INTO regressions VALUES
     ('logit', 'clicked ~ x + log(cost) + device + region', '{}', '%s'),
     ('logit', 'clicked ~ x * device + region', '{"cluster": "ad", "reference": {"region": "zz"}}', '%s'),
     ('logit', 'successes ~ x + offset(rate)', '{"trials": "trials", "robust": true}', '%s'),
+    ('logit', 'successes ~ x + device', '{"trials": "trials"}',
+     $$(SELECT x, device, successes * (device <> 'phone')::int AS successes, trials * (device <> 'phone')::int AS trials FROM %s)$$),
     ('logit', 'clicked ~ .', '{}', $$(SELECT clicked, x, x * 2 AS twice, ad %% 7 AS slot FROM %s WHERE device LIKE '%%t%%')$$),
     ('logit', 'clicked ~ x + region', '{}', $$(SELECT clicked OR region = 'zz' AS clicked, x, region FROM %s)$$),
     ('logit', 'clicked ~ x + high', '{}', $$(SELECT clicked OR cost > 90 AS clicked, x, (cost > 90)::int * cost AS high FROM %s)$$),
@@ -56,6 +58,15 @@ SELECT pg_temp.models_agree(have, want, ARRAY[
     || CASE WHEN family = 'beta' THEN ARRAY['* FROM attrib.fitted_density(%L)'] END, concat_ws(' ', family, formula, options))
 FROM fitted;
 
+SELECT pg_temp.models_agree(attrib.regression_model(format(source, 'local_visits'), formula, family, options), want,
+                            ARRAY['term, level, estimate, note FROM attrib.coefficients(%L)'], 'trials, on one machine: ' || formula)
+FROM fitted WHERE options ? 'trials';
+
+-- Residuals are 0 here but for rounding, so only the metrics compare.
+SELECT pg_temp.models_agree(attrib.regression_model('(SELECT * FROM visits WHERE ad < 7)', formula, 'logit'),
+                            (SELECT attrib.logit_agg(formula, v) FROM local_visits v WHERE ad < 7), '{}', 'saturated: ' || formula)
+FROM unnest('{clicked ~ factor(ad), clicked ~ factor(ad) * device}'::text[]) formula;
+
 SELECT cmp_ok(abs(binned.value - exact.value), '<', 1e-3::float8, 'the binned AUC is near the exact one: ' || formula)
 FROM fitted, attrib.metrics(have) binned, attrib.metrics(want) exact WHERE binned.name = 'auc_binned' AND exact.name = 'auc';
 
@@ -63,7 +74,7 @@ FROM fitted, attrib.metrics(have) binned, attrib.metrics(want) exact WHERE binne
 CREATE FUNCTION pg_temp.off_zero(x float8) RETURNS float8 LANGUAGE sql AS 'SELECT x + (abs(x) < 1e-4)::int';
 
 SELECT pg_temp.models_agree(
-    attrib.tvc_model('visits', formula, 'day', unit, family => family, options => options),
+    attrib.tvc_model('visits', formula, 'day', unit, family => family, options => options || '{"fetch_effects": true}'),
     attrib.tvc_model('local_visits', formula, 'day', unit, family => family, options => options),
     ARRAY['term, level, day, pg_temp.off_zero(estimate), pg_temp.off_zero(std_error) FROM attrib.curves(%L)']
         || CASE WHEN unit IS NOT NULL THEN ARRAY['* FROM attrib.unit_effects(%L)'] END,
@@ -73,6 +84,21 @@ FROM (VALUES ('gaussian', 'sales ~ log(cost) + x + region', NULL, '{"constant": 
              ('gaussian', 'sales ~ log(cost)', 'ad', '{"holdout": 5, "jackknife": true}'),
              ('poisson', 'orders ~ x', 'ad', '{}'),
              ('binomial', 'successes ~ x', NULL, '{"trials": "trials"}')) c (family, formula, unit, options);
+
+-- Shards list only the last of many times, so the curves are compared on the grid that takes their place.
+CREATE TEMP TABLE timed AS
+SELECT attrib.tvc_model('visits', 'sales ~ log(cost)', 'at', 'ad', options => '{"holdout": 500}') AS have,
+       attrib.tvc_model('local_visits', 'sales ~ log(cost)', 'at', 'ad', options => '{"holdout": 500}') AS want;
+SELECT rows_agree($$ SELECT term, t, pg_temp.off_zero(estimate), pg_temp.off_zero(std_error) FROM timed, attrib.curves(have) $$,
+                  $$ SELECT term, t, pg_temp.off_zero(estimate), pg_temp.off_zero(std_error)
+                     FROM timed, attrib.curves_at(want, ARRAY(SELECT DISTINCT t FROM attrib.curves(have))) $$,
+                  'raw timestamps: curves', 1e-8);
+SELECT rows_agree($$ SELECT name, value FROM timed, attrib.metrics(have) WHERE name <> 'times' $$,
+                  $$ SELECT name, value FROM timed, attrib.metrics(want) WHERE name <> 'times' $$,
+                  'raw timestamps: metrics, with the holdout', 1e-8);
+SELECT fails('SELECT attrib.unit_effects(have) FROM timed', '0A000', 'fetch_effects', 'unit effects stay on the shards');
+SELECT fails('SELECT attrib.predict(have, v) FROM timed, local_visits v', '0A000', 'fetch_effects',
+             'and no prediction goes without them');
 
 SELECT fails($$ SELECT attrib.fit_regression('visits', 'sales ~ x', 'logit') $$, '22003', 'true, false, 0 or 1',
              'a response is checked over all shards');

@@ -29,6 +29,30 @@ expect 'a view is summed on the shards' \
     "$(sql --command "SELECT round((regr_slope(sales / 2, x) + regr_intercept(sales / 2, x))::numeric, 8)
                       FROM local_visits WHERE device = 'phone' AND x > 0")"
 
+# in_transaction STATEMENTS: the rows that a fit counts after them, and any notice.
+in_transaction() {
+    sql --command "$1" --command "SELECT 'n = ' || value FROM attrib.metrics(attrib.regression_model('visits', 'sales ~ cost', 'linear'))
+                                  WHERE name = 'n'" 2>&1
+}
+notice=$([[ $ENGINE == postgres_fdw ]] || echo 'NOTICE: .*Commit first..')
+expect 'a fit sees its own transaction: a new row' \
+    "$(in_transaction 'BEGIN; INSERT INTO visits (ad, cost, sales) VALUES (1, 1, 1)')" "${notice}n = 12001"
+expect 'a fit sees its own transaction: deleted rows' \
+    "$(in_transaction 'BEGIN; SAVEPOINT s; DELETE FROM visits WHERE ad < 30; RELEASE s')" "${notice}n = 6000"
+expect 'a fit sees its own transaction: a table that it has locked and refilled' \
+    "$(in_transaction 'BEGIN; TRUNCATE visits; INSERT INTO visits SELECT * FROM local_visits LIMIT 50')" "${notice}n = 50"
+expect 'a fit sees its own transaction: a snapshot' \
+    "$(in_transaction 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM visits')" "12000.${notice}n = 12000"
+expect 'a transaction that has only read leaves the work to the shards' \
+    "$(in_transaction 'BEGIN; SELECT count(*) FROM visits')" '12000.n = 12000'
+
+shard_table shops name 'name text, t int, y float8'
+sql --command "INSERT INTO shops SELECT 'shop ' || n % 40, n / 40, sin(n) FROM generate_series(1, 400) n"
+units="SELECT value FROM attrib.metrics(attrib.tvc_model('shops', 'y ~ 1', 't', 'name')) WHERE name = 'units'"
+expect 'units may have names' "$(sql --command "$units" 2>&1)" 40
+sql --command "INSERT INTO shops SELECT name || ' ', t, y FROM shops"
+expect 'a name with and without a space stays one unit' "$(sql --command "$units" 2>&1)" 'NOTICE: .*white space..40'
+
 sql --command 'CREATE ROLE stranger LOGIN'
 expect 'a role without the privilege reads nothing' \
     "$(sql --username stranger --command "$(query_of linear)" 2>&1)" '.*ERROR:  permission denied.*'
@@ -47,6 +71,10 @@ for name in "${WORKLOADS[@]}" rows; do
         expect "bytes do not grow with the rows: $name" "$((percent > 50 && percent < 130))" 1
     fi
 done
+
+# A count model makes many passes, and each is sent only its own curves.
+read -r from to <<<"${few[counts]}"
+expect 'shards are not sent the sums of earlier passes of fit_tvc' "$((to < from))" 1
 
 # One shard's rows keep changing during a fit.
 changes() { on_shard 1 sql --command "UPDATE $1 SET x = x + 0.001 WHERE ctid = (SELECT min(ctid) FROM $1 WHERE x < 9)"; }

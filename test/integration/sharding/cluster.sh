@@ -98,8 +98,8 @@ bytes_moved() {
 
 # Creates the sharded table visits, and the functions that make its rows and those of events.
 create_workload() {
-    shard_table visits ad 'ad int, day date, x float8, cost float8, device text, region text, weight int, trials int,
-        successes int, clicked boolean, sales float8, orders int, rate float8, share float8'
+    shard_table visits ad 'ad int, day date, at timestamptz, x float8, cost float8, device text, region text, weight int,
+        trials int, successes int, clicked boolean, sales float8, orders int, rate float8, share float8'
     sql --file test/integration/sharding/rows.sql
 }
 
@@ -113,7 +113,7 @@ fill() {
 }
 
 # What is measured: each name, and its query.
-export WORKLOADS=(sessions journeys linear logit beta curves)
+export WORKLOADS=(sessions journeys linear logit beta curves timestamps users counts)
 query_of() {
     case $1 in
     sessions) echo 'TABLE session_days' ;;
@@ -122,6 +122,9 @@ query_of() {
     logit) echo "SELECT attrib.regression_model('visits', 'clicked ~ x + log(cost) + device', 'logit')" ;;
     beta) echo "SELECT attrib.regression_model('visits', 'rate ~ x + log(cost) + device', 'beta')" ;;
     curves) echo "SELECT attrib.tvc_model('visits', 'sales ~ log(cost)', 'day', 'ad')" ;;
+    timestamps) echo "SELECT attrib.tvc_model('visits', 'sales ~ log(cost)', 'at', 'ad', 10)" ;;
+    users) echo "SELECT attrib.tvc_model('events', 'value ~ converted', 'at', 'user_id', 10)" ;;
+    counts) echo "SELECT attrib.tvc_model('visits', 'orders ~ x', 'day', 'ad', family => 'poisson')" ;;
     rows) echo 'TABLE events' ;;
     esac
 }

@@ -1,4 +1,4 @@
--- Any number of rows, with the same few paths, days, ads and levels.
+-- Any number of rows, with the same few paths, days, ads and levels. Users and timestamps grow with the rows.
 CREATE SCHEMA made;
 
 CREATE FUNCTION made.uniform(n bigint, stream int) RETURNS float8 LANGUAGE sql IMMUTABLE
@@ -14,9 +14,10 @@ $$;
 
 -- The regions 'aa', which is the reference, and 'zz' each belong to one ad, and so to one shard.
 CREATE FUNCTION made.visits(count int)
-RETURNS TABLE (ad int, day date, x float8, cost float8, device text, region text, weight int, trials int,
+RETURNS TABLE (ad int, day date, at timestamptz, x float8, cost float8, device text, region text, weight int, trials int,
                successes int, clicked boolean, sales float8, orders int, rate float8, share float8) LANGUAGE sql STABLE AS $$
-    SELECT ad, date '2026-01-01' + t, CASE WHEN n % 97 > 0 THEN x END, cost, device,
+    SELECT ad, date '2026-01-01' + t, timestamptz '2026-01-01 00:00+00' + (t + made.uniform(n, 9)) * interval '24 hours',
+           CASE WHEN n % 97 > 0 THEN x END, cost, device,
            CASE ad WHEN 1 THEN 'aa' WHEN 3 THEN 'zz' ELSE (ARRAY['north', 'südost'])[1 + ad % 2] END,
            n % 4, 5 + n % 5, floor(5 * rate)::int,
            ln(1 / made.uniform(n, 4) - 1) < 1.5 * x - 1 + ad % 3 * 0.5,
