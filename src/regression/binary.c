@@ -10,6 +10,9 @@
 /* Below this share, le Cessie's variance is rounding noise, as in a saturated model. */
 #define LEAST_VARIANCE_SHARE 1e-10
 
+/* Below this share, it shows that the fit's information is from before Newton's last step. */
+#define SMALL_VARIANCE_SHARE 1e-5
+
 typedef struct BinaryScan
 {
 	const Fit *fit;
@@ -98,16 +101,39 @@ list_sums(void *context, Shards *shards)
 		score_bins_list_sums(scan->bins, shards);
 }
 
+static double
+unexplained_variance(const BinaryScan *scan, const Cholesky *factor)
+{
+	double explained;
+
+	cholesky_variances(factor, matrix_of(scan->projection, 1, scan->fit->pass->shape.size),
+					   &explained);
+	return scan->variance - explained;
+}
+
+static double
+le_cessie_variance(const BinaryScan *scan)
+{
+	const Fit *fit = scan->fit;
+	double variance = unexplained_variance(scan, fit->factor);
+
+	if (variance >= SMALL_VARIANCE_SHARE * scan->variance)
+		return variance;
+
+	Sums sums = sums_create(fit->pass->shape);
+	Cholesky *factor = cholesky_create(fit->pass->shape);
+
+	pass_sum(fit->pass, fit->coefficients, INFORMATION_EXPECTED, &sums);
+	return cholesky_factor(factor, sums.information, fit->left_out)
+			   ? unexplained_variance(scan, factor)
+			   : 0;
+}
+
 /* Le Cessie and van Houwelingen (1991), in the unweighted form of Hosmer et al. (1997). */
 static void
 report_le_cessie(Table *metrics, const BinaryScan *scan)
 {
-	double explained;
-
-	cholesky_variances(scan->fit->factor,
-					   matrix_of(scan->projection, 1, scan->fit->pass->shape.size), &explained);
-
-	double variance = scan->variance - explained;
+	double variance = le_cessie_variance(scan);
 	bool is_defined = variance > LEAST_VARIANCE_SHARE * scan->variance &&
 					  variance > LEAST_VARIANCE_SHARE * LEAST_VARIANCE_SHARE * scan->expected;
 	double sd = is_defined ? sqrt(variance) : NAN;
