@@ -66,6 +66,9 @@ FROM fitted WHERE options ? 'trials';
 SELECT pg_temp.models_agree(attrib.regression_model('(SELECT * FROM visits WHERE ad < 7)', formula, 'logit'),
                             (SELECT attrib.logit_agg(formula, v) FROM local_visits v WHERE ad < 7), '{}', 'saturated: ' || formula)
 FROM unnest('{clicked ~ factor(ad), clicked ~ factor(ad) * device}'::text[]) formula;
+SELECT is(value, NULL, 'a saturated logit has no test of fit')
+FROM attrib.metrics(attrib.regression_model('(SELECT * FROM visits WHERE ad < 7)', 'clicked ~ factor(ad)', 'logit'))
+WHERE name = 'lecessie_sd';
 
 SELECT cmp_ok(abs(binned.value - exact.value), '<', 1e-3::float8, 'the binned AUC is near the exact one: ' || formula)
 FROM fitted, attrib.metrics(have) binned, attrib.metrics(want) exact WHERE binned.name = 'auc_binned' AND exact.name = 'auc';
