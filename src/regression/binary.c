@@ -104,10 +104,10 @@ list_sums(void *context, Shards *shards)
 static double
 unexplained_variance(const BinaryScan *scan, const Cholesky *factor)
 {
+	size_t size = scan->fit->pass->shape.size;
 	double explained;
 
-	cholesky_variances(factor, matrix_of(scan->projection, 1, scan->fit->pass->shape.size),
-					   &explained);
+	cholesky_variances(factor, matrix_of(COPY_OF(scan->projection, size), 1, size), &explained);
 	return scan->variance - explained;
 }
 
