@@ -7,6 +7,7 @@
 #include "base/hash.h"
 
 #define DIGEST_OFFSET 2
+#define BYTES_UNINTERRUPTED (1 << 20)
 
 static XXH128_canonical_t
 digest_of(Text value)
@@ -63,6 +64,42 @@ envelope_open(Text value, const ValueType *type)
 					   version, type->version),
 			 "Upgrade attrib to the release that wrote the value.");
 	return in;
+}
+
+/* Editors and mail programs fold long lines, so white space may stand anywhere. */
+Text
+value_from_text(Text text, const ValueType *type)
+{
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	uint8_t places[UINT8_MAX + 1] = {0}; /* in `digits`, from 1 */
+	char *bytes = NEW_ARRAY(char, text.length / 4 * 3 + 2);
+	size_t length = 0, digit_count = 0, padding = 0, strays = 0;
+	uint32_t bits = 0;
+
+	for (uint8_t i = 0; digits[i]; i++)
+		places[(uint8_t) digits[i]] = i + 1;
+	for (size_t i = 0; i < text.length && strays == 0; i++)
+	{
+		uint8_t c = (uint8_t) text.bytes[i];
+
+		if (LIKELY(places[c] > 0 && padding == 0))
+		{
+			bits = bits << 6 | (places[c] - 1U);
+			if (digit_count++ % 4 > 0)
+				bytes[length++] = (char) (bits >> 6 * digit_count % 8);
+		}
+		else if (c == '=')
+			padding++;
+		else
+			strays += c != ' ' && (c < '\t' || c > '\r');
+		if (i % BYTES_UNINTERRUPTED == 0)
+			host_check_interrupts();
+	}
+	if (strays > 0 || padding > 2 || (digit_count + padding) % 4 != 0)
+		FAIL(PROBLEM_BAD_LITERAL, formatted("invalid input syntax for type %s", type->name),
+			 "The text is not complete base64.",
+			 "Only the whole output of a value of this type can be cast back to it.");
+	return (Text){bytes, length};
 }
 
 void

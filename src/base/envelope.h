@@ -33,6 +33,9 @@ extern Text envelope_seal(Writer *out, const ValueType *type);
 /* Checks the tag and version, and returns a reader of what follows the envelope. */
 extern Reader envelope_open(Text value, const ValueType *type);
 
+/* The bytes of a value's text form, which is base64.  They are not yet checked. */
+extern Text value_from_text(Text text, const ValueType *type);
+
 /* Checks a value from outside in full: envelope, digest and contents. */
 extern void value_check(Text value, const ValueType *type);
 

@@ -56,6 +56,7 @@ typedef enum ProblemKind
 	PROBLEM_WRONG_TYPE,     /* 42804 */
 	PROBLEM_UNKNOWN_COLUMN, /* 42703 */
 	PROBLEM_SYNTAX,         /* 42601 */
+	PROBLEM_BAD_LITERAL,    /* 22P02 */
 	PROBLEM_DAMAGED_VALUE,  /* 22P03 */
 	PROBLEM_UNSUPPORTED,    /* 0A000 */
 	PROBLEM_PAST_LIMIT,     /* 54000 */
@@ -118,5 +119,17 @@ longer_than(Instant from, Instant to, Duration limit)
 
 extern int64_t host_day_number(Instant at, const Zone *zone); /* a NULL zone is UTC */
 extern Text host_lower_case(Text text);
+
+typedef enum Literal
+{
+	LITERAL_BOOLEAN,   /* 0 or 1 */
+	LITERAL_INTERVAL,  /* a Duration, which may be negative */
+	LITERAL_TIMESTAMP, /* an Instant, as written */
+	LITERAL_TIMESTAMPTZ
+} Literal;
+
+/* Reads text as SQL does.  Returns false if it is not of that type. */
+extern bool host_read_literal(Literal type, Text text, int64_t *value);
+extern const Zone *host_zone(Text name); /* or NULL */
 
 #endif

@@ -52,3 +52,24 @@ require_range(const char *what, double value, double low, double high)
 		 high >= DBL_MAX ? formatted("Give a finite value of at least %.15g.", low)
 						 : formatted("Give a value from %.15g to %.15g.", low, high));
 }
+
+Duration
+require_duration(const char *what, Duration duration)
+{
+	if (duration < 0)
+		FAIL(PROBLEM_BAD_ARGUMENT, formatted("%s must not be negative", what),
+			 .hint = "Give an interval such as '30 minutes'.");
+	return duration;
+}
+
+const Zone *
+zone_named(const char *what, Text name)
+{
+	const Zone *zone = host_zone(text_trim(name));
+
+	if (!zone)
+		FAIL(PROBLEM_BAD_ARGUMENT,
+			 formatted("%s names the unknown time zone %s", what, quoted(name)),
+			 .hint = "Use a name from pg_timezone_names, such as 'Europe/Paris' or 'UTC'.");
+	return zone;
+}

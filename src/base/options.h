@@ -3,8 +3,8 @@
  *		Static descriptions of the options that a function takes.
  *
  * A module declares a struct, a value of it that holds the defaults, and a
- * table of OptionSpec that ends with an empty entry.  pg/options.c overwrites
- * the fields that a jsonb object names, and checks each against its range.
+ * table of OptionSpec that ends with an empty entry.  options_apply() overwrites
+ * the fields that a JSON object names, and checks each against its range.
  */
 #ifndef ATTRIB_BASE_OPTIONS_H
 #define ATTRIB_BASE_OPTIONS_H
@@ -57,10 +57,41 @@ typedef struct OptionSpec
 #field, offsetof(Struct, field), __VA_ARGS__                                               \
 	}
 
+/* A struct that already holds its defaults. */
+typedef struct OptionGroup
+{
+	const OptionSpec *specs;
+	void *values;
+	bool times_as_written; /* read instants as timestamp, not as timestamptz */
+} OptionGroup;
+
+typedef enum JsonType
+{
+	JSON_NULL,
+	JSON_SCALAR, /* a string, number or boolean */
+	JSON_ARRAY,
+	JSON_OBJECT
+} JsonType;
+
+typedef struct Json
+{
+	JsonType type;
+	Text key;  /* within an object */
+	Text text; /* of a scalar */
+	const struct Json *items;
+	size_t count;
+} Json;
+
+/* A key in none of the groups is an error.  Texts are borrowed from `object`. */
+extern void options_apply(const Json *object, const OptionGroup *groups, size_t group_count);
+
 /* The index of `text` in `choices`, in any letter case; else an error that lists them. */
 extern int choose(const char *what, Text text, const char *const *choices);
 
 /* Returns `value`, or raises an error that gives the range. */
 extern double require_range(const char *what, double value, double low, double high);
+
+extern Duration require_duration(const char *what, Duration duration); /* not negative */
+extern const Zone *zone_named(const char *what, Text name);
 
 #endif

@@ -10,15 +10,7 @@
 #include "base/bytes.h"
 #include "base/options.h"
 
-/* A struct that already holds its defaults. */
-typedef struct OptionGroup
-{
-	const OptionSpec *specs;
-	void *values;
-	bool times_as_written; /* read instants as timestamp, not as timestamptz */
-} OptionGroup;
-
-/* A key in none of the groups is an error.  Texts and lists go to the current context. */
+/* Texts and lists go to the current context. */
 extern void options_read(NullableDatum options, const OptionGroup *groups, size_t group_count);
 
 /* OPTIONS_READ(options, {rule_specs, &rules}, {chain_specs, &chain}) */
@@ -26,8 +18,7 @@ extern void options_read(NullableDatum options, const OptionGroup *groups, size_
 	options_read(options, (OptionGroup[]){__VA_ARGS__},                                            \
 				 sizeof((OptionGroup[]){__VA_ARGS__}) / sizeof(OptionGroup))
 
-/* For the same things as plain arguments.  A day counts as 24 hours, and a month as 30 days. */
+/* For a plain argument.  A day counts as 24 hours, and a month as 30 days. */
 extern Duration duration_from_interval(const char *what, Datum interval);
-extern const Zone *zone_named(const char *what, Text name);
 
 #endif

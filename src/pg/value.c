@@ -4,8 +4,6 @@
  */
 #include "pg/value.h"
 
-#include <ctype.h>
-
 #include "common/base64.h"
 #include "libpq/pqformat.h"
 #include "utils/memutils.h"
@@ -25,25 +23,7 @@ checked_value(Text bytes, const ValueType *type)
 Datum
 value_input(FunctionCallInfo fcinfo, const ValueType *type)
 {
-	char *text = pstrdup(PG_GETARG_CSTRING(0));
-	int length = 0;
-
-	/* Editors and mail programs fold long lines. */
-	for (const char *c = text; *c; c++)
-		if (!isspace((unsigned char) *c))
-			text[length++] = *c;
-
-	int room = length / 4 * 3 + 3;
-	void *bytes = palloc(room);
-	int size = pg_b64_decode(text, length, bytes, room);
-
-	if (size < 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-				errmsg("invalid input syntax for type %s", type->name),
-				errdetail("The text is not complete base64."),
-				errhint("Only the whole output of a value of this type can be cast back to it."));
-	pfree(text);
-	return checked_value((Text){bytes, (size_t) size}, type);
+	return checked_value(value_from_text(text_of(PG_GETARG_CSTRING(0)), type), type);
 }
 
 Datum

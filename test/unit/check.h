@@ -21,6 +21,11 @@ extern bool raises(void (*body)(void *), void *argument, ProblemKind *kind);
 extern size_t test_row_budget;
 extern size_t test_row_arena_size(void); /* the bytes that it holds now */
 extern size_t test_file_size(void);
+extern size_t test_largest_allocation;
 extern int test_warning_count;
+
+/* The host calls these, if set.  A warning comes as PROBLEM_BAD_DATA. */
+extern void (*test_on_problem)(ProblemKind kind, Problem problem);
+extern void (*test_on_interrupt_check)(void);
 
 #endif

@@ -34,7 +34,10 @@ struct Arena
 };
 
 size_t test_row_budget = (size_t) 256 << 20;
+size_t test_largest_allocation = (size_t) 16 << 30;
 int test_warning_count;
+void (*test_on_problem)(ProblemKind kind, Problem problem);
+void (*test_on_interrupt_check)(void);
 
 static Arena top_arena;
 static Arena row_arena;
@@ -49,7 +52,7 @@ static void *
 allocate(Arena *arena, size_t count, size_t size)
 {
 	size_t total;
-	Block *block = __builtin_mul_overflow(count, size, &total) || total >> 34
+	Block *block = __builtin_mul_overflow(count, size, &total) || total > test_largest_allocation
 					   ? NULL
 					   : malloc(sizeof(Block) + total);
 
@@ -182,6 +185,8 @@ void
 host_fail(ProblemKind kind, Problem problem)
 {
 	raised = kind;
+	if (test_on_problem)
+		test_on_problem(kind, problem);
 	if (handler)
 		longjmp(*handler, 1);
 	printf("Bail out! %s: %s\n", problem.message, problem.detail ? problem.detail : "");
@@ -191,7 +196,7 @@ host_fail(ProblemKind kind, Problem problem)
 bool
 raises(void (*body)(void *), void *argument, ProblemKind *kind)
 {
-	Arena *arena = arena_create();
+	Arena *arena = NEW(Arena);
 	Arena *outer = arena_enter(arena);
 	jmp_buf *outer_handler = handler;
 	jmp_buf here;
@@ -207,6 +212,7 @@ raises(void (*body)(void *), void *argument, ProblemKind *kind)
 	*kind = raised;
 	arena_enter(outer);
 	arena_destroy(arena);
+	host_free(arena);
 	return failed;
 }
 
@@ -214,6 +220,8 @@ void
 host_warn(Problem problem)
 {
 	test_warning_count++;
+	if (test_on_problem)
+		test_on_problem(PROBLEM_BAD_DATA, problem);
 }
 
 void
@@ -224,6 +232,8 @@ host_notice(Problem problem)
 void
 host_check_interrupts(void)
 {
+	if (test_on_interrupt_check)
+		test_on_interrupt_check();
 }
 
 FilePlace
@@ -280,4 +290,27 @@ host_lower_case(Text text)
 	for (size_t i = 0; i < text.length; i++)
 		lower[i] = (char) tolower((unsigned char) lower[i]);
 	return (Text){lower, text.length};
+}
+
+/* A few of SQL's spellings: true, false, and a whole number of days, which as a time are from 2000.
+ */
+bool
+host_read_literal(Literal type, Text text, int64_t *value)
+{
+	if (type == LITERAL_BOOLEAN)
+	{
+		*value = text_equal(text, TEXT("true"));
+		return *value || text_equal(text, TEXT("false"));
+	}
+
+	char *unit;
+	int64_t days = strtoll(text_copy(text).bytes, &unit, 10);
+
+	return strcmp(unit, " days") == 0 && !__builtin_mul_overflow(days, ONE_DAY, value);
+}
+
+const Zone *
+host_zone(Text name)
+{
+	return text_equal(name, TEXT("UTC")) ? (const Zone *) "UTC" : NULL;
 }
