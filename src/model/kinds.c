@@ -2,7 +2,7 @@
  * kinds.c
  *		The registry of the kinds of model, and the choice of a kind's reader.
  */
-#include "model/kinds.h"
+#include "model/contents.h"
 
 #include <stdlib.h>
 
@@ -25,11 +25,17 @@ model_register(const ModelKind *kind)
 const ModelKind *
 kind_named(Text name)
 {
+	Text names[MOST_KINDS];
+
 	for (size_t i = 0; i < kind_count; i++)
-		if (text_equal(name, text_of(kinds[i]->name)))
+	{
+		names[i] = text_of(kinds[i]->name);
+		if (text_equal(name, names[i]))
 			return kinds[i];
+	}
 	FAIL(PROBLEM_UNSUPPORTED, formatted("attrib.model value has the unknown kind %s", quoted(name)),
-		 .hint = "Upgrade attrib to the release that wrote the value.");
+		 formatted("This release knows %s.", quoted_list((TextList){names, kind_count})),
+		 "Upgrade attrib to the release that wrote the value.");
 }
 
 bool
