@@ -207,8 +207,9 @@ parse_name(Parser *parser)
 	while (at < parser->end && *at == '"')
 	{
 		at = memchr(at + 1, '"', (size_t) (parser->end - at - 1));
-		if (!at++)
+		if (!at)
 			reject_syntax(parser, "a closing double quote");
+		at++;
 	}
 	if (at == parser->next)
 		while (at < parser->end && is_name_character(*at, at == parser->next))
