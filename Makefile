@@ -4,7 +4,7 @@
 PG_CONFIG ?= pg_config
 export PG_CONFIG
 
-SELF_CONTAINED = demo psql test test-integration test-versions lint bench deb dist
+SELF_CONTAINED = demo psql test test-integration test-versions fuzz lint bench deb dist
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 
@@ -14,6 +14,13 @@ ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 $(SELF_CONTAINED):
 	@scripts/setup.sh $@
 	@scripts/$@.sh $(ONLY)
+
+# Any other goal beside them, as in `make clean demo`, goes to a make of its own.
+OTHER_GOALS = $(filter-out $(SELF_CONTAINED),$(MAKECMDGOALS))
+.PHONY: $(OTHER_GOALS)
+$(OTHER_GOALS):
+	@scripts/setup.sh $@
+	@$(MAKE) --no-print-directory $@
 
 else
 
@@ -46,6 +53,6 @@ $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	cat $^ > $@
 
 -include $(OBJS:.o=.d)
-include test/unit/unit.mk
+include test/unit/unit.mk test/fuzz/fuzz.mk
 
 endif

@@ -75,6 +75,7 @@ test-integration)
         default-jdk-headless libpostgresql-jdbc-java python3-psycopg libc-ares2 libevent-2.1-7
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross libblas3 liblapack3)
     ;;
+fuzz) packages+=(clang libclang-rt-dev llvm) ;;
 lint) packages+=(clang-format clang-tidy shellcheck) ;;
 deb) packages+=("${for_deb[@]}") ;;
 dist) packages+=(git) ;;
