@@ -83,3 +83,7 @@ BEGIN
     SET max_parallel_workers = 0;
     SET statement_timeout = '10s';
 END $$;
+
+-- A model's kind follows the envelope and its own length.
+CREATE FUNCTION kind_of(model attrib.model) RETURNS text LANGUAGE sql
+RETURN convert_from(substring(attrib.model_send(model) FROM 20 FOR get_byte(attrib.model_send(model), 18)), 'UTF8');
