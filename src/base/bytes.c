@@ -5,7 +5,6 @@
 #include "base/bytes.h"
 
 #define FIRST_CAPACITY 256
-#define LARGEST_SHORT_NUMBER 1e14
 
 Writer
 writer_create(void)
@@ -13,35 +12,40 @@ writer_create(void)
 	return (Writer){NEW_ARRAY(char, FIRST_CAPACITY), 0, FIRST_CAPACITY};
 }
 
+static char *
+put_fixed(char *at, uint64_t value)
+{
+#pragma GCC unroll 8
+	for (size_t i = 0; i < sizeof value; i++)
+		at[i] = (char) (value >> 8 * i);
+	return at + sizeof value;
+}
+
+char *
+put_double(char *at, double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof bits);
+	return put_fixed(at, bits);
+}
+
 void
 write_fixed(Writer *out, uint64_t value)
 {
-	char *at = write_space(out, sizeof value);
-
-	for (size_t i = 0; i < sizeof value; i++)
-		at[i] = (char) (value >> 8 * i);
+	put_fixed(write_space(out, sizeof value), value);
 }
 
 void
 write_double(Writer *out, double value)
 {
-	uint64_t bits;
-
-	memcpy(&bits, &value, sizeof bits);
-	write_fixed(out, bits);
+	put_double(write_space(out, sizeof value), value);
 }
 
-/* A whole number n is the varint n + 1; any other is a zero and then the float. */
 void
 write_number(Writer *out, double value)
 {
-	if (value >= 0 && value <= LARGEST_SHORT_NUMBER && value == (double) (int64_t) value)
-		write_varint(out, (uint64_t) (int64_t) value + 1);
-	else
-	{
-		write_varint(out, 0);
-		write_double(out, value);
-	}
+	writer_end_at(out, put_number(write_space(out, NUMBER_MAX_SIZE), value));
 }
 
 void

@@ -12,6 +12,8 @@
 #include "base/host.h"
 
 #define VARINT_MAX_SIZE 10
+#define NUMBER_MAX_SIZE 9
+#define LARGEST_SHORT_NUMBER 1e14
 
 typedef struct Writer
 {
@@ -68,12 +70,28 @@ put_varint(char *at, uint64_t value)
 	return at;
 }
 
+/* Gives back the space after `end` that was added and not filled. */
+static inline void
+writer_end_at(Writer *out, const char *end)
+{
+	out->length = (size_t) (end - out->bytes);
+}
+
 static inline void
 write_varint(Writer *out, uint64_t value)
 {
-	char *end = put_varint(write_space(out, VARINT_MAX_SIZE), value);
+	writer_end_at(out, put_varint(write_space(out, VARINT_MAX_SIZE), value));
+}
 
-	out->length = (size_t) (end - out->bytes);
+extern char *put_double(char *at, double value);
+
+/* A whole number n is the varint n + 1; any other is a zero and then the float. */
+static inline char *
+put_number(char *at, double value)
+{
+	if (LIKELY(value >= 0 && value <= LARGEST_SHORT_NUMBER && value == (double) (int64_t) value))
+		return put_varint(at, (uint64_t) (int64_t) value + 1);
+	return put_double(put_varint(at, 0), value);
 }
 
 extern void write_fixed(Writer *out, uint64_t value); /* always eight bytes */

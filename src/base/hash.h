@@ -19,6 +19,13 @@ hash_mix(uint64_t x)
 	return x ^ x >> 31;
 }
 
+/* One wide multiplication: for hash tables, and never an identity. */
+static inline uint64_t
+hash_pair(uint64_t a, uint64_t b)
+{
+	return XXH3_mul128_fold64(a ^ UINT64_C(0x9E3779B97F4A7C15), b ^ UINT64_C(0xBF58476D1CE4E5B9));
+}
+
 static inline uint64_t
 hash_text(Text text)
 {

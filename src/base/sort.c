@@ -6,13 +6,8 @@
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
-#define FEWEST_FOR_RADIX 40
-
-static inline bool
-key_precedes(const KeyedIndex *a, const KeyedIndex *b, const void *unused)
-{
-	return a->key < b->key;
-}
+#define KEY_LANES 8
+#define FEWEST_FOR_RADIX (6 * KEY_LANES)
 
 static inline bool
 double_precedes(const double *a, const double *b, const void *unused)
@@ -26,7 +21,6 @@ index_precedes(const uint32_t *a, const uint32_t *b, const Text *texts)
 	return text_order(texts[*a], texts[*b]) < 0;
 }
 
-DEFINE_SORT(order_keys, KeyedIndex, key_precedes)
 DEFINE_SORT(order_doubles, double, double_precedes)
 DEFINE_SORT(order_indexes, uint32_t, index_precedes)
 
@@ -42,6 +36,35 @@ sort_by_text(uint32_t *indexes, size_t count, const Text *texts)
 	order_indexes(indexes, count, texts);
 }
 
+/* Quadratic, but with no branch that depends on the keys. */
+VECTORIZED static void
+sort_by_counting_lesser(KeyedIndex *items, size_t count)
+{
+	uint64_t keys[FEWEST_FOR_RADIX];
+	size_t indexes[FEWEST_FOR_RADIX];
+	size_t padded = count + -count % KEY_LANES;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		keys[i] = items[i].key;
+		indexes[i] = items[i].index;
+	}
+	for (size_t i = count; i < padded; i++)
+		keys[i] = UINT64_MAX;
+	for (size_t first = 0; first < count; first += KEY_LANES)
+	{
+		size_t places[KEY_LANES] = {0};
+
+		for (size_t other = 0; other < count; other++)
+#pragma omp simd
+			for (size_t lane = 0; lane < KEY_LANES; lane++)
+				places[lane] += (keys[other] < keys[first + lane]) |
+								((keys[other] == keys[first + lane]) & (other < first + lane));
+		for (size_t i = first; i < LESSER(first + KEY_LANES, count); i++)
+			items[places[i - first]] = (KeyedIndex){keys[i], indexes[i]};
+	}
+}
+
 /* A radix sort from the most significant digit at which any two keys differ. */
 static void
 sort_by_digits(KeyedIndex *items, size_t count, KeyedIndex *spare)
@@ -50,7 +73,7 @@ sort_by_digits(KeyedIndex *items, size_t count, KeyedIndex *spare)
 
 	if (count < FEWEST_FOR_RADIX)
 	{
-		order_keys(items, count, NULL);
+		sort_by_counting_lesser(items, count);
 		return;
 	}
 	for (size_t i = 1; i < count; i++)

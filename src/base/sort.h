@@ -24,8 +24,11 @@
 	{                                                                                              \
 		for (size_t i = 1; i < count; i++)                                                         \
 		{                                                                                          \
+			if (!precedes(&items[i], &items[i - 1], context))                                      \
+				continue;                                                                          \
 			Type item = items[i];                                                                  \
-			size_t j = i;                                                                          \
+			size_t j = i - 1;                                                                      \
+			items[i] = items[j];                                                                   \
 			for (; j > 0 && precedes(&item, &items[j - 1], context); j--)                          \
 				items[j] = items[j - 1];                                                           \
 			items[j] = item;                                                                       \
