@@ -12,6 +12,9 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+/* Past this many distinct options, a setup is its group's own and counts toward work_mem. */
+#define MOST_SHARED_CALLS 1000
+
 /* The fn_extra of a transition or combine function. */
 typedef struct CallSite
 {
@@ -21,6 +24,7 @@ typedef struct CallSite
 	Dictionary *signatures;
 	AggregateCall **calls; /* by the code of their signature */
 	size_t capacity;
+	Arena *hashed_states;
 } CallSite;
 
 static bool
@@ -45,7 +49,7 @@ describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
 
 	call->argument_count = PG_NARGS() - 1;
 	call->arguments = NEW_ZEROS(Argument, call->argument_count);
-	call->is_fixed = true;
+	site->head.is_fixed = true;
 	call->is_partial = aggregate && DO_AGGSPLIT_SERIALIZE(aggregate->aggsplit);
 	for (int i = 0; i < call->argument_count; i++)
 	{
@@ -55,7 +59,7 @@ describe_arguments(CallSite *site, FunctionCallInfo fcinfo)
 
 		call->arguments[i] = argument_describe(role_of(call->kind, i), expression, estate);
 		site->lengths[i] = get_typlen(call->arguments[i].type);
-		call->is_fixed &= !is_constant(call->kind, i) || call->arguments[i].is_literal;
+		site->head.is_fixed &= !is_constant(call->kind, i) || call->arguments[i].is_literal;
 	}
 }
 
@@ -121,12 +125,16 @@ signature_of_row(const CallSite *site, FunctionCallInfo fcinfo)
 	return writer_text(&out);
 }
 
-static void
-read_signature(AggregateCall *call)
+/* A call without its identity and setup. */
+static AggregateCall *
+read_signature(const CallSite *site, Text signature)
 {
-	Reader in = reader_of(call->signature, "aggregate state");
-	const Argument *described = call->arguments; /* NULL in a combine function */
+	Reader in = reader_of(signature, "aggregate state");
+	const Argument *described = site->described.arguments; /* NULL in a combine function */
+	AggregateCall *call = NEW(AggregateCall);
 
+	*call = site->described;
+	call->signature = text_copy(signature);
 	call->argument_count = (int) read_varint(&in);
 	call->arguments = NEW_ZEROS(Argument, GREATER(call->argument_count, MOST_AGGREGATE_ARGUMENTS));
 	for (int i = 0; i < MOST_AGGREGATE_ARGUMENTS; i++)
@@ -145,40 +153,48 @@ read_signature(AggregateCall *call)
 		{
 			Text bytes = read_text(&in);
 
-			call->constants[i] = (NullableDatum){get_typlen(argument->type) == -1
+			call->constant_lengths[i] = get_typlen(argument->type);
+			call->constants[i] = (NullableDatum){call->constant_lengths[i] == -1
 													 ? bytes_datum(bytes)
 													 : PointerGetDatum(text_copy(bytes).bytes),
 												 false};
 		}
 	}
+	return call;
 }
 
 static AggregateCall *
-find_call(CallSite *site, Text signature)
+create_call(const CallSite *site, Text signature, Arena *arena)
 {
 	static uint32_t calls_made;
+	Arena *outer = arena_enter(arena);
+	AggregateCall *call = read_signature(site, signature);
+
+	call->identity =
+		(uint64_t) MyStartTimestamp << 32 ^ hash_mix((uint64_t) MyProcPid << 32 | calls_made++);
+	call->setup = call->kind->create_setup(call);
+	arena_enter(outer);
+	return call;
+}
+
+static const AggregateCall *
+find_call(CallSite *site, Text signature, Arena *group_arena)
+{
 	uint32_t code = dictionary_find(site->signatures, signature);
 
 	if (code != NO_CODE)
 		return site->calls[code];
+	if (site->signatures->count == MOST_SHARED_CALLS)
+		return create_call(site, signature, group_arena);
 
-	Arena *outer = arena_enter(site->signatures->arena);
-	AggregateCall *call = NEW(AggregateCall);
+	AggregateCall *call = create_call(site, signature, site->signatures->arena);
 
-	*call = site->described;
-	call->identity =
-		(uint64_t) MyStartTimestamp << 32 ^ hash_mix((uint64_t) MyProcPid << 32 | calls_made++);
-	call->signature = text_copy(signature);
-	read_signature(call);
-	call->setup = call->kind->create_setup(call);
-	arena_enter(outer);
 	RESERVE(site->calls, site->capacity, site->signatures->count + 1);
 	return site->calls[dictionary_code(site->signatures, signature)] = call;
 }
 
-/* The first constant argument that differs from the call's, or -1. */
-static int
-changed_constant(const AggregateCall *call, const NullableDatum *values, const int16 *lengths)
+static void
+require_same_constants(const AggregateCall *call, const NullableDatum *values)
 {
 	for (int i = 0; i < call->argument_count; i++)
 	{
@@ -186,38 +202,62 @@ changed_constant(const AggregateCall *call, const NullableDatum *values, const i
 			continue;
 
 		const NullableDatum *known = &call->constants[i];
+		int16 length = call->constant_lengths[i];
 
 		if (known->isnull != values[i].isnull ||
-			(!known->isnull && !text_equal(datum_bytes(&known->value, lengths[i], false),
-										   datum_bytes(&values[i].value, lengths[i], false))))
-			return i;
+			(!known->isnull && !text_equal(datum_bytes(&known->value, length, false),
+										   datum_bytes(&values[i].value, length, false))))
+			FAIL(PROBLEM_BAD_ARGUMENT,
+				 formatted("argument \"%s\" of %s changes within a group", call->kind->roles[i],
+						   call->kind->name),
+				 .hint = "Pass the same value on every row, or add it to GROUP BY.");
 	}
-	return -1;
 }
 
-static _Noreturn void
-reject_change(const AggregateCall *call, int argument)
+static void
+forget_hashed_states(void *site)
 {
-	FAIL(PROBLEM_BAD_ARGUMENT,
-		 formatted("argument \"%s\" of %s changes within a group", call->kind->roles[argument],
-				   call->kind->name),
-		 .hint = "Pass the same value on every row, or add it to GROUP BY.");
+	((CallSite *) site)->hashed_states = NULL;
+}
+
+/*
+ * Hash aggregation reads a group's key for every row.  With our states between
+ * them, the keys would take several times as much of the CPU's cache.
+ */
+static Arena *
+group_arena(CallSite *site, FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+	int caller = AggCheckCallContext(fcinfo, &context);
+
+	if (!caller)
+		elog(ERROR, "%s called in non-aggregate context", site->described.kind->name);
+
+	const ExprContext *hashed =
+		caller == AGG_CONTEXT_AGGREGATE ? ((AggState *) fcinfo->context)->hashcontext : NULL;
+
+	if (!hashed || context != hashed->ecxt_per_tuple_memory)
+		return (Arena *) context;
+	if (!site->hashed_states)
+	{
+		Arena *outer = arena_enter((Arena *) context);
+
+		arena_enter(site->hashed_states = arena_create());
+		arena_on_release(forget_hashed_states, site);
+		arena_enter(outer);
+	}
+	return site->hashed_states;
 }
 
 static AggregateState *
-start_state(FunctionCallInfo fcinfo, const AggregateCall *call)
+start_state(const AggregateCall *call, Arena *arena)
 {
-	MemoryContext context;
-
-	if (!AggCheckCallContext(fcinfo, &context))
-		elog(ERROR, "%s called in non-aggregate context", call->kind->name);
-
-	MemoryContext outer = MemoryContextSwitchTo(context);
+	Arena *outer = arena_enter(arena);
 	AggregateState *state = palloc0(call->kind->state_size);
 
 	state->call = call;
 	call->kind->start(state, call->setup);
-	MemoryContextSwitchTo(outer);
+	arena_enter(outer);
 	return state;
 }
 
@@ -225,22 +265,21 @@ void *
 aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind)
 {
 	CallSite *site = call_site(fcinfo, kind, true);
-	const NullableDatum *values = fcinfo->args + 1;
 
 	if (!PG_ARGISNULL(0))
 	{
 		AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
-		int changed = changed_constant(state->call, values, site->lengths);
 
-		if (changed >= 0)
-			reject_change(state->call, changed);
-		site->head.last = state->call;
+		require_same_constants(state->call, fcinfo->args + 1);
+		site->head.call = state->call;
 		return state;
 	}
-	if (!site->head.last || (!site->head.last->is_fixed &&
-							 changed_constant(site->head.last, values, site->lengths) >= 0))
-		site->head.last = find_call(site, signature_of_row(site, fcinfo));
-	return start_state(fcinfo, site->head.last);
+
+	Arena *arena = group_arena(site, fcinfo);
+
+	if (!site->head.call || !site->head.is_fixed)
+		site->head.call = find_call(site, signature_of_row(site, fcinfo), arena);
+	return start_state(site->head.call, arena);
 }
 
 PG_FUNCTION_INFO_V1(attrib_state_serialize);
@@ -279,17 +318,14 @@ aggregate_combine(FunctionCallInfo fcinfo, const AggregateKind *kind)
 		Reader in = reader_of(bytes_of(PG_GETARG_DATUM(1)), "aggregate state");
 		Text signature = read_text(&in);
 
-		if (!site->head.last || !text_equal(site->head.last->signature, signature))
-			site->head.last = find_call(site, signature);
-		if (state && state->call != site->head.last)
-		{
-			for (int i = 0; i < state->call->argument_count; i++)
-				site->lengths[i] = get_typlen(state->call->arguments[i].type);
-			reject_change(state->call,
-						  changed_constant(state->call, site->head.last->constants, site->lengths));
-		}
 		if (!state)
-			state = start_state(fcinfo, site->head.last);
+		{
+			Arena *arena = group_arena(site, fcinfo);
+
+			state = start_state(find_call(site, signature, arena), arena);
+		}
+		else if (!text_equal(state->call->signature, signature))
+			require_same_constants(state->call, read_signature(site, signature)->constants);
 		kind->import(state, &in);
 	}
 	if (!state)

@@ -8,8 +8,8 @@
  * use attrib.state_serialize and attrib.state_deserialize.
  *
  * Whatever does not depend on the group (parsed options, dictionaries) is the
- * aggregate's *setup*.  It is made once for each distinct value of the
- * constant arguments, and lasts for the query.
+ * aggregate's *setup*.  Groups with the same constant arguments usually share
+ * one.  It lasts at least as long as their states.
  */
 #ifndef ATTRIB_PG_AGGREGATE_H
 #define ATTRIB_PG_AGGREGATE_H
@@ -40,12 +40,12 @@ struct AggregateCall
 {
 	const AggregateKind *kind;
 	void *setup;
-	bool is_fixed;     /* the constant arguments are literals, so need no check */
 	bool is_partial;   /* its states will be exported */
 	uint64_t identity; /* differs in each process of a query */
 	int argument_count;
 	Argument *arguments; /* a variadic aggregate may have more than those with roles */
 	NullableDatum constants[MOST_AGGREGATE_ARGUMENTS];
+	int16 constant_lengths[MOST_AGGREGATE_ARGUMENTS]; /* of their types */
 	Text signature; /* the types and constants, from which the leader makes the same setup */
 };
 
@@ -57,7 +57,8 @@ typedef struct AggregateState
 /* The start of a transition function's fn_extra. */
 typedef struct CallSiteHead
 {
-	const AggregateCall *last;
+	const AggregateCall *call; /* of the current row */
+	bool is_fixed;             /* the constant arguments are literals, so need no check */
 } CallSiteHead;
 
 extern void *aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind);
@@ -66,14 +67,14 @@ extern void *aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind
 static inline const AggregateCall *
 aggregate_call(FunctionCallInfo fcinfo)
 {
-	return ((const CallSiteHead *) fcinfo->flinfo->fn_extra)->last;
+	return ((const CallSiteHead *) fcinfo->flinfo->fn_extra)->call;
 }
 
 /* The group's state, started if this is its first row. */
 static inline void *
 aggregate_state(FunctionCallInfo fcinfo, const AggregateKind *kind)
 {
-	if (LIKELY(!PG_ARGISNULL(0) && aggregate_call(fcinfo)->is_fixed))
+	if (LIKELY(!PG_ARGISNULL(0) && ((const CallSiteHead *) fcinfo->flinfo->fn_extra)->is_fixed))
 		return PG_GETARG_POINTER(0);
 	return aggregate_state_slowly(fcinfo, kind);
 }

@@ -70,6 +70,15 @@ FROM unnest('{7, 1000}'::int[]) frame, unnest(ARRAY[
     'attrib.journey_agg(id % 5, at, channel, converted, value)', 'attrib.markov_agg(id % 5, at, channel, converted)',
     'attrib.path_agg(channel, id % 3)', $$attrib.merge_agg(counted(channel || ' (1, 0, 0)'))$$]) call;
 
+-- Past a thousand distinct options, each group has a setup of its own.
+INSERT INTO queries VALUES ('options for each group', $$
+    SELECT attrib.journey_agg(user_id, at, channel, converted, value, jsonb_build_object('lookback', shop || ' hours')) AS paths
+    FROM %s WHERE id <= 20000 GROUP BY shop$$);
+UPDATE queries SET want = digest_of($$
+    SELECT (SELECT attrib.journey_agg(user_id, at, channel, converted, value, jsonb_build_object('lookback', shop || ' hours'))
+            FROM unnest(own)) AS paths
+    FROM (SELECT array_agg(events) AS own FROM events WHERE id <= 20000 GROUP BY shop) shops $$) WHERE want IS NULL;
+
 CREATE TABLE sharded (LIKE events) PARTITION BY HASH (id);
 CREATE TABLE shard_0 PARTITION OF sharded FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE shard_1 PARTITION OF sharded FOR VALUES WITH (MODULUS 2, REMAINDER 1);
