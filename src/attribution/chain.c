@@ -14,9 +14,7 @@
 static inline uint32_t *
 step_slot(const Chain *chain, uint32_t from, uint32_t channel)
 {
-	uint64_t hash = ((uint64_t) from << 32 | channel) * UINT64_C(0x9E3779B97F4A7C15);
-
-	for (uint32_t i = (uint32_t) (hash >> 32 ^ hash >> 45);; i++)
+	for (uint32_t i = (uint32_t) hash_pair(from, channel);; i++)
 	{
 		uint32_t *slot = &chain->step_slots[i & chain->slot_mask];
 

@@ -33,7 +33,7 @@ extern Channels *channels_create(Dictionary *names, NameOrder order);
 extern _Noreturn void channels_reject_count(void);
 
 /* `name` is trimmed. */
-static inline uint32_t
+static ALWAYS_INLINE uint32_t
 channels_code(Channels *channels, Text name)
 {
 	uint32_t code = dictionary_code(channels->names, name);

@@ -39,11 +39,10 @@ event_log_start(EventLog *log, const EventFormat *format)
 }
 
 void
-event_log_add_conversion(EventLog *log, const uint64_t key[2], Instant at, uint32_t code,
-						 double value)
+event_log_add_conversion(EventLog *log, StoreFormat *format, const uint64_t key[2], Instant at,
+						 uint32_t code, double value)
 {
-	const StoreFormat *format = log->store.format;
-	char *row = store_add(&log->store, format->row_size * (value != 0 ? 2 : 1));
+	char *row = store_post(format, &log->store, format->row_size * (value != 0 ? 2 : 1));
 
 	put_event_row(row, format->key_size, key, &at,
 				  code | EVENT_CONVERTED | (value != 0 ? EVENT_VALUE_FOLLOWS : 0));
@@ -58,7 +57,7 @@ event_log_add_alone(EventLog *log, Instant at, uint32_t channel, bool converted,
 	uint64_t key[2] = {XXH3_64bits_withSeed(&value, sizeof value, (uint64_t) at), 0};
 
 	if (converted)
-		event_log_add_conversion(log, key, at, channel | EVENT_ALONE, value);
+		event_log_add_conversion(log, log->store.format, key, at, channel | EVENT_ALONE, value);
 	else
 		log->skipped_rows += at == NO_INSTANT || period_holds(&log->format->rules, at);
 }
@@ -195,6 +194,7 @@ event_log_paths(EventLog *log)
 				   .events = NEW_ARRAY(Event, 0),
 				   .weights = NEW_ARRAY(double, 0)};
 
+	store_prefetch(&log->store);
 	start_summing(&job, log);
 	job.set.facts = (PathFacts){.flags = PATHS_FROM_EVENTS,
 								.settings = {[SETTING_LOOKBACK] = rules->lookback,
@@ -204,5 +204,5 @@ event_log_paths(EventLog *log)
 											 [SETTING_REPEAT] = rules->repeat},
 								.counters = {[COUNTER_SKIPPED_ROWS] = log->skipped_rows}};
 	store_scan_keys(&log->store, add_user, &job);
-	return path_set_finish(&job.set);
+	return path_set_present(&job.set);
 }

@@ -34,17 +34,18 @@ extern EventFormat event_format_create(JourneyRules rules, size_t key_size, Name
 									   uint64_t identity);
 extern void event_log_start(EventLog *log, const EventFormat *format);
 
-/* An 8-byte key's second half is overwritten by the time. */
 static inline void
 put_event_row(char *row, size_t key_size, const uint64_t key[2], const void *time, uint32_t code)
 {
-	memcpy(row, key, 2 * sizeof *key);
+	memcpy(row, &key[0], sizeof *key);
+	if (key_size > sizeof *key)
+		memcpy(row + sizeof *key, &key[1], sizeof *key);
 	memcpy(row + key_size, time, sizeof(Instant));
 	memcpy(row + key_size + sizeof(Instant), &code, sizeof code);
 }
 
-extern void event_log_add_conversion(EventLog *log, const uint64_t key[2], Instant at,
-									 uint32_t code, double value);
+extern void event_log_add_conversion(EventLog *log, StoreFormat *format, const uint64_t key[2],
+									 Instant at, uint32_t code, double value);
 
 /* `format` is the log's, passed so that adding a row need not touch the log itself. */
 static inline void
@@ -54,7 +55,7 @@ event_log_add(EventLog *log, const EventFormat *format, const uint64_t key[2], I
 	StoreFormat *rows = format->store;
 
 	if (UNLIKELY(converted))
-		event_log_add_conversion(log, key, at, channel, value);
+		event_log_add_conversion(log, rows, key, at, channel, value);
 	else
 		put_event_row(store_post(rows, &log->store, rows->row_size), rows->key_size, key, &at,
 					  channel);

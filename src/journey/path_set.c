@@ -7,8 +7,12 @@
 /* A code up to MOST_CHANNELS takes this many bytes as a varint. */
 #define STEP_MAX_SIZE 3
 
+#define FIRST_PATHS 32
 #define FEWEST_PATHS_TO_BATCH 4096
 #define BATCH_SIZE 64
+
+#define FEWEST_PATHS_TO_SET_ASIDE 4096
+#define MOST_SET_ASIDE 8
 
 struct WaitingPath
 {
@@ -23,7 +27,8 @@ path_set_start(PathSet *set, Channels *channels)
 {
 	*set = (PathSet){.channels = channels,
 					 .paths = dictionary_create(),
-					 .tallies = NEW_ARRAY(Tally, 0),
+					 .tallies = NEW_ARRAY(Tally, FIRST_PATHS),
+					 .tally_capacity = FIRST_PATHS,
 					 .decay = NEW_ARRAY(Credit, 0),
 					 .keys = writer_create(),
 					 .waiting = NEW_ARRAY(WaitingPath, 0)};
@@ -97,7 +102,7 @@ path_set_add(PathSet *set, const uint32_t *steps, size_t length, Tally tally)
 
 	for (size_t i = 0; i < length; i++)
 		at = put_varint(at, steps[i]);
-	set->keys.length = (size_t) (at - set->keys.bytes);
+	writer_end_at(&set->keys, at);
 	add_key(set, start, tally);
 }
 
@@ -108,16 +113,24 @@ path_set_add_decay(PathSet *set, uint32_t channel, Credit credit)
 
 	if (channel >= known)
 	{
-		RESERVE(set->decay, set->decay_capacity, channel + 1);
+		RESERVE(set->decay, set->decay_capacity, set->channels->names->count);
 		memset(set->decay + known, 0, (set->decay_capacity - known) * sizeof(Credit));
 	}
 	set->decay[channel].conversions += credit.conversions;
 	set->decay[channel].value += credit.value;
 }
 
-static void
+static ALWAYS_INLINE void
 write_step(PathSet *set, Text name)
 {
+	/* Most paths have a space on each side of the separator. */
+	if (name.length > 2)
+	{
+		bool leads = name.bytes[0] == ' ';
+
+		name =
+			(Text){name.bytes + leads, name.length - leads - (name.bytes[name.length - 1] == ' ')};
+	}
 	name = text_trim(name);
 	if (name.length > 0)
 		write_varint(&set->keys, channels_code(set->channels, name));
@@ -134,14 +147,21 @@ path_set_add_names(PathSet *set, TextList names, Tally tally)
 	add_key(set, start, tally);
 }
 
+static inline const char *
+find_separator(Text path, Text separator)
+{
+	return separator.length == 1
+			   ? memchr(path.bytes, separator.bytes[0], path.length)
+			   : memmem(path.bytes, path.length, separator.bytes, separator.length);
+}
+
 void
 path_set_add_text(PathSet *set, Text path, Text separator, Tally tally)
 {
 	size_t start = set->keys.length;
 
 	set->facts.flags |= PATHS_FROM_COUNTS;
-	for (const char *found;
-		 (found = memmem(path.bytes, path.length, separator.bytes, separator.length));)
+	for (const char *found; (found = find_separator(path, separator));)
 	{
 		size_t length = (size_t) (found - path.bytes);
 
@@ -176,6 +196,26 @@ merge_facts(PathFacts *facts, const PathFacts *more)
 	facts->flags |= more->flags;
 }
 
+/* Keeps only what merge_sorted_paths() reads. */
+static void
+set_aside(PathSet *set, const Paths *paths, const uint32_t *codes)
+{
+	Arena *outer = arena_enter(set->paths->arena);
+	size_t codes_size = paths->channels.count * sizeof *codes;
+	Text encoded = {(const char *) paths->encoded.next, reader_remaining(&paths->encoded)};
+	Paths *copy = NEW(Paths);
+
+	*copy = (Paths){.channels.count = paths->channels.count,
+					.path_count = paths->path_count,
+					.longest = paths->longest,
+					.encoded = reader_of(text_copy(encoded), paths_type.name)};
+	if (!set->aside)
+		set->aside = NEW_ARRAY(SortedPaths, MOST_SET_ASIDE);
+	set->aside[set->aside_count++] =
+		(SortedPaths){copy, memcpy(host_alloc(codes_size, 1), codes, codes_size)};
+	arena_enter(outer);
+}
+
 void
 path_set_merge(PathSet *set, const Paths *paths)
 {
@@ -190,6 +230,14 @@ path_set_merge(PathSet *set, const Paths *paths)
 			path_set_add_decay(set, codes[i], paths->decay[i]);
 	}
 	path_set_add(set, NULL, 0, paths->empty);
+
+	/* Where names that differ can be equal, the paths may change their order. */
+	if (paths->path_count >= FEWEST_PATHS_TO_SET_ASIDE && set->aside_count < MOST_SET_ASIDE &&
+		!set->channels->order.compare)
+	{
+		set_aside(set, paths, codes);
+		return;
+	}
 	for (PathCursor path = paths_cursor(paths); path_next(&path);)
 	{
 		for (size_t i = path.shared; i < path.length; i++)

@@ -8,7 +8,7 @@
 #define ATTRIB_JOURNEY_PATH_SET_H
 
 #include "journey/channels.h"
-#include "journey/paths.h"
+#include "journey/path_merge.h"
 
 typedef struct WaitingPath WaitingPath;
 
@@ -24,6 +24,8 @@ typedef struct PathSet
 	Writer keys;          /* of the waiting paths, and then of the one being added */
 	WaitingPath *waiting; /* a large set looks paths up in batches */
 	size_t waiting_count;
+	SortedPaths *aside; /* a few large summaries, with their channels' codes, merged at the end */
+	size_t aside_count;
 } PathSet;
 
 /* `channels` may hold more names than the set uses. */
@@ -42,6 +44,9 @@ extern void path_set_merge(PathSet *set, const Paths *paths);
 
 /* The same paths give the same bytes, in whatever order they came.  The set can grow on. */
 extern Text path_set_finish(PathSet *set);
+
+/* The same for a user, who is warned of channels that differ only in letter case. */
+extern Text path_set_present(PathSet *set);
 
 /* Puts the waiting paths into `paths` and `tallies`. */
 extern void path_set_flush(PathSet *set);

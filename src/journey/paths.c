@@ -8,51 +8,71 @@
 
 #include "journey/channels.h"
 
-static void
-write_tally(Writer *out, Tally tally)
+#define TALLY_MAX_SIZE (3 * NUMBER_MAX_SIZE)
+
+static ALWAYS_INLINE char *
+put_tally(char *at, Tally tally)
 {
-	write_number(out, tally.conversions);
+	at = put_number(at, tally.conversions);
 	if (tally.conversions != 0)
-		write_number(out, tally.value);
-	write_number(out, tally.non_conversions);
+		at = put_number(at, tally.value);
+	return put_number(at, tally.non_conversions);
 }
 
-Writer
-paths_begin(const Paths *paths)
+static inline void
+add_magnitudes(Tally *size, Tally tally)
 {
-	Writer out = envelope_begin(&paths_type);
-
-	write_varint(&out, paths->facts.flags);
-	for (size_t i = 0; i < SETTING_COUNT; i++)
-		write_varint(&out, (uint64_t) paths->facts.settings[i]);
-	for (size_t i = 0; i < COUNTER_COUNT; i++)
-		write_varint(&out, paths->facts.counters[i]);
-	write_varint(&out, paths->channels.count);
-	for (size_t i = 0; i < paths->channels.count; i++)
-	{
-		write_text(&out, paths->channels.items[i]);
-		if (facts_have_decay(&paths->facts))
-		{
-			write_number(&out, paths->decay[i].conversions);
-			write_number(&out, paths->decay[i].value);
-		}
-	}
-	write_tally(&out, paths->empty);
-	write_varint(&out, paths->path_count);
-	write_varint(&out, paths->longest);
-	return out;
+	tally.value = fabs(tally.value);
+	tally_add(size, tally);
 }
 
 void
-paths_write_path(Writer *out, const uint32_t *steps, size_t length, size_t shared, Tally tally)
+path_write(PathWriter *out, const uint32_t *steps, size_t length, size_t shared, Tally tally)
 {
-	char *at = write_space(out, (2 + length - shared) * VARINT_MAX_SIZE);
+	char *at = write_space(&out->bytes, (2 + length - shared) * VARINT_MAX_SIZE + TALLY_MAX_SIZE);
 
 	at = put_varint(put_varint(at, shared), length - shared);
 	for (size_t i = shared; i < length; i++)
 		at = put_varint(at, steps[i]);
-	out->length = (size_t) (at - out->bytes);
-	write_tally(out, tally);
+	writer_end_at(&out->bytes, put_tally(at, tally));
+	add_magnitudes(&out->size, tally);
+	out->longest = GREATER(out->longest, length);
+	if (++out->count % 1024 == 0)
+		host_check_interrupts();
+}
+
+Text
+paths_seal(const Paths *header, const PathWriter *paths)
+{
+	Writer out = envelope_begin(&paths_type);
+	Tally size = paths->size;
+
+	add_magnitudes(&size, header->empty);
+	if (!(tally_journeys(size) <= MOST_JOURNEYS && size.value <= MOST_VALUE))
+		FAIL(PROBLEM_OUT_OF_RANGE, "the counts or values of the paths are too large",
+			 formatted("A summary holds up to %g journeys, and a value of %g.", MOST_JOURNEYS,
+					   MOST_VALUE),
+			 "Look for placeholder numbers in the input.");
+	write_varint(&out, header->facts.flags);
+	for (size_t i = 0; i < SETTING_COUNT; i++)
+		write_varint(&out, (uint64_t) header->facts.settings[i]);
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		write_varint(&out, header->facts.counters[i]);
+	write_varint(&out, header->channels.count);
+	for (size_t i = 0; i < header->channels.count; i++)
+	{
+		write_text(&out, header->channels.items[i]);
+		if (facts_have_decay(&header->facts))
+		{
+			write_number(&out, header->decay[i].conversions);
+			write_number(&out, header->decay[i].value);
+		}
+	}
+	writer_end_at(&out, put_tally(write_space(&out, TALLY_MAX_SIZE), header->empty));
+	write_varint(&out, paths->count);
+	write_varint(&out, paths->longest);
+	write_bytes(&out, paths->bytes.bytes, paths->bytes.length);
+	return envelope_seal(&out, &paths_type);
 }
 
 Paths *
@@ -162,12 +182,10 @@ check_channels(const Paths *paths)
 	}
 }
 
-/* Adds to `size` the magnitudes that the limits apply to. */
 static void
 check_tally(const Paths *paths, Tally tally, Tally *size)
 {
-	tally.value = fabs(tally.value);
-	tally_add(size, tally);
+	add_magnitudes(size, tally);
 	require(tally.conversions >= 0 && tally.non_conversions >= 0 &&
 				tally_journeys(*size) <= 2 * MOST_JOURNEYS && size->value <= 2 * MOST_VALUE,
 			paths, "A count or value is negative, too large or not a number.");

@@ -91,10 +91,20 @@ extern const ValueType paths_type;
 
 extern Paths *paths_open(Text value);
 
-/* Starts a value.  The caller then writes `path_count` paths, in order, and seals it. */
-extern Writer paths_begin(const Paths *paths);
-extern void paths_write_path(Writer *out, const uint32_t *steps, size_t length, size_t shared,
-							 Tally tally);
+/* Takes the paths of a value in order. */
+typedef struct PathWriter
+{
+	Writer bytes;
+	size_t count;
+	size_t longest;
+	Tally size; /* the sums that the limits apply to */
+} PathWriter;
+
+extern void path_write(PathWriter *out, const uint32_t *steps, size_t length, size_t shared,
+					   Tally tally);
+
+/* A value of those paths, and of the header's facts, channels, decay and empty path. */
+extern Text paths_seal(const Paths *header, const PathWriter *paths);
 
 static inline void
 tally_add(Tally *sum, Tally more)

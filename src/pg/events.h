@@ -19,7 +19,7 @@ name_order_of(NameReader *reader)
 	return reader->is_loose ? (NameOrder){name_order, reader} : (NameOrder){0};
 }
 
-static inline uint32_t
+static ALWAYS_INLINE uint32_t
 read_channel(Channels *channels, NameReader *reader, NullableDatum datum)
 {
 	return datum.isnull ? NO_CHANNEL : channels_code(channels, read_name(reader, datum.value));

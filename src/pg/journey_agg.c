@@ -106,15 +106,6 @@ add_event(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	PG_RETURN_POINTER(state);
 }
 
-static Text
-finish(JourneyState *state)
-{
-	Text value = event_log_paths(&state->log);
-
-	warn_about_letter_case(paths_open(value)->channels);
-	return value;
-}
-
 PG_FUNCTION_INFO_V1(attrib_journey_add);
 Datum
 attrib_journey_add(PG_FUNCTION_ARGS)
@@ -133,7 +124,7 @@ PG_FUNCTION_INFO_V1(attrib_journey_final);
 Datum
 attrib_journey_final(PG_FUNCTION_ARGS)
 {
-	return bytes_datum(finish((JourneyState *) PG_GETARG_POINTER(0)));
+	return bytes_datum(event_log_paths(&((JourneyState *) PG_GETARG_POINTER(0))->log));
 }
 
 PG_FUNCTION_INFO_V1(attrib_markov_add);
@@ -156,6 +147,7 @@ attrib_markov_final(PG_FUNCTION_ARGS)
 {
 	JourneyState *state = (JourneyState *) PG_GETARG_POINTER(0);
 	const JourneySetup *setup = state->base.call->setup;
+	const Paths *paths = paths_open(event_log_paths(&state->log));
 
-	return return_row_array(fcinfo, markov_table(paths_open(finish(state)), &setup->markov));
+	return return_row_array(fcinfo, markov_table(paths, &setup->markov));
 }

@@ -156,8 +156,5 @@ PG_FUNCTION_INFO_V1(attrib_path_final);
 Datum
 attrib_path_final(PG_FUNCTION_ARGS)
 {
-	Text value = path_set_finish(&((PathState *) PG_GETARG_POINTER(0))->set);
-
-	warn_about_letter_case(paths_open(value)->channels);
-	return bytes_datum(value);
+	return bytes_datum(path_set_present(&((PathState *) PG_GETARG_POINTER(0))->set));
 }

@@ -96,8 +96,8 @@ extern void row_memory_free(void *memory, size_t size);
 extern void inbox_deliver(void);
 extern void inbox_purge(const Arena *arena);
 
-/* Makes room for just so many bytes of rows, where no more are expected. */
-extern void store_reserve(Store *store, size_t size);
+/* Like store_add(), but with no room for more rows. */
+extern char *store_add_run(Store *store, size_t count);
 
 /* Moves the rows that a store has in memory to the temporary file. */
 extern void store_spill(Store *store);

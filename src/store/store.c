@@ -17,6 +17,10 @@
 /* Keeps row numbers within a spilled run in 32 bits. */
 #define MOST_RUN_ROWS (UINT32_C(1) << 31)
 
+#define MOST_PREFETCHED_RUNS 4
+#define PREFETCHED_SIZE 768
+#define CACHE_LINE 64
+
 static Store *holders;
 static size_t held_size;
 static size_t filers; /* stores that have rows in a file */
@@ -113,6 +117,19 @@ store_runs(Store *store)
 	store->open->count = open_row_count(store);
 	store->open->next = store->runs;
 	return store->open;
+}
+
+void
+store_prefetch(const Store *store)
+{
+	const Run *run = store->open ? store->open : store->runs;
+
+	for (int i = 0; run && i < MOST_PREFETCHED_RUNS; i++)
+	{
+		for (size_t at = 0; at < PREFETCHED_SIZE; at += CACHE_LINE)
+			__builtin_prefetch((const char *) run + at);
+		run = run == store->open ? store->runs : run->next;
+	}
 }
 
 static void
@@ -271,14 +288,27 @@ store_spill(Store *store)
 }
 
 static void
-spill_all_stores(void)
+spill_stores(bool only_exported)
 {
 	for (Store *store = holders, *next; store; store = next)
 	{
 		next = store->next_holder;
-		if (store->scans == 0)
+		if (store->scans == 0 && (store->format->is_exported || !only_exported))
 			store_spill(store);
 	}
+}
+
+/* A leader's own partial states go first: once exported, they are not read again. */
+static void
+stay_within_budget(size_t wanted)
+{
+	size_t budget = host_row_budget();
+
+	if (held_size + wanted <= budget)
+		return;
+	spill_stores(true);
+	if (held_size + wanted > budget)
+		spill_stores(false);
 }
 
 /* Its rows would go to the file in the end, and fresh memory for them costs page faults. */
@@ -294,31 +324,30 @@ file_newest_run(Store *store)
 	free_run(run);
 }
 
-void
-store_reserve(Store *store, size_t size)
+char *
+store_add_run(Store *store, size_t count)
 {
-	if ((size_t) (store->end - store->free) >= size)
-		return;
-	if (held_size + size > host_row_budget())
-		spill_all_stores();
-	close_open_run(store);
-	store->open = hold_run(store, sizeof(Run) + size, false);
-	store->free = store->open->rows;
-	store->end = store->free + size;
+	size_t size = sizeof(Run) + count * store->format->row_size;
+
+	stay_within_budget(size);
+
+	Run *run = hold_run(store, size, false);
+
+	run->count = count;
+	add_closed_run(store, run);
+	return run->rows;
 }
 
 void
 store_make_room(Store *store, size_t size)
 {
-	size_t budget = host_row_budget();
 	size_t largest =
-		LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, budget / 4);
+		LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, host_row_budget() / 4);
 	size_t run_size = store->open ? LESSER(2 * store->open->size, largest) : FIRST_RUN_SIZE;
 
 	while (run_size < sizeof(Run) + size)
 		run_size *= 2;
-	if (held_size + run_size > budget)
-		spill_all_stores();
+	stay_within_budget(run_size);
 
 	Run *open = store->open;
 

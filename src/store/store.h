@@ -93,6 +93,9 @@ store_post(StoreFormat *format, Store *store, size_t size)
 extern void store_export(Store *store, Writer *out);
 extern void store_import(Store *store, Reader *in);
 
+/* Starts to fetch a small store's rows, which among many groups are out of the cache. */
+extern void store_prefetch(const Store *store);
+
 typedef void (*RowVisitor)(const char *rows, size_t count, void *context);
 
 /* Visits all rows, in blocks and in no promised order. */

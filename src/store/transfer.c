@@ -88,6 +88,7 @@ store_export(Store *store, Writer *out)
 	const StoreFormat *format = store->format;
 	size_t held_rows = 0;
 
+	store_prefetch(store);
 	write_fixed(out, format->identity);
 	for (size_t column = 0; column < format->code_count; column++)
 		write_entries(store, column, out);
@@ -170,9 +171,7 @@ store_import(Store *store, Reader *in)
 	size_t count = read_varint(in);
 	size_t size = count * format->row_size;
 
-	if (count == 0)
-		return;
-	store_reserve(store, size);
-	rows_translate(memcpy(store_add(store, size), read_bytes(in, size), size), count, format,
-				   origin);
+	if (count > 0)
+		rows_translate(memcpy(store_add_run(store, count), read_bytes(in, size), size), count,
+					   format, origin);
 }

@@ -9,6 +9,7 @@
 #include "attribution/markov.h"
 #include "check.h"
 #include "journey/event_log.h"
+#include "journey/path_set.h"
 #include "journey/transform.h"
 #include "numeric/random.h"
 #include "sample_paths.h"
@@ -102,10 +103,58 @@ test_event_size(void)
 		  "with integer keys an event takes at most 24 bytes");
 }
 
+static PathSet *
+new_set(void)
+{
+	PathSet *set = NEW(PathSet);
+
+	path_set_start(set, channels_create(dictionary_create(), (NameOrder){0}));
+	return set;
+}
+
+/* Each part lacks another channel.  Half of the paths are too long for a sort key. */
+static void
+test_merging(size_t part_count, const char *description)
+{
+	PathSet *whole = new_set();
+	PathSet *merged = new_set();
+	Random random = random_stream(part_count, 1);
+
+	for (size_t part = 0; part < part_count; part++)
+	{
+		PathSet *set = new_set();
+
+		for (int i = part == 1 ? 11900 : 0; i < 12000; i++)
+		{
+			char text[60];
+			size_t length = 2 * random_below(&random, COUNT_OF(text) / 2);
+			Tally tally = {i % 3, i % 3 * 5, 1};
+
+			for (size_t at = 0; at < length; at += 2)
+			{
+				size_t channel = at < 36 && length > 40 ? 0 : random_below(&random, 5);
+
+				text[at] = (char) ('a' + channel + (channel > part % 5));
+				text[at + 1] = '>';
+			}
+			path_set_add_text(set, (Text){text, length}, TEXT(">"), tally);
+			path_set_add_text(whole, (Text){text, length}, TEXT(">"), tally);
+		}
+		path_set_merge(merged, paths_open(path_set_finish(set)));
+	}
+
+	Text value = path_set_finish(merged);
+
+	check_value(&value);
+	check(merged->aside_count > 1 && text_equal(value, path_set_finish(whole)), description);
+}
+
 int
 main(void)
 {
 	test_damage();
 	test_event_size();
+	test_merging(4, "large summaries merge to the bytes of the whole");
+	test_merging(11, "also when there are too many to set aside");
 	return checks_done();
 }

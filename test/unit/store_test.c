@@ -205,6 +205,26 @@ test_posting(size_t budget, const char *description)
 	check(faults == 0 && test_row_arena_size() == 0, description);
 }
 
+/* Short texts have a hash and a comparison of their own. */
+static void
+test_dictionary(void)
+{
+	Dictionary *dictionary = dictionary_create();
+	size_t faults = 0;
+
+	for (int round = 0; round < 2; round++)
+		for (uint32_t length = 0, code = 0; length <= 20; length++)
+			for (size_t odd = 0; odd <= length; odd++)
+			{
+				char *bytes = NEW_ZEROS(char, length);
+
+				if (odd < length)
+					bytes[odd] = 1;
+				faults += dictionary_code(dictionary, (Text){bytes, length}) != code++;
+			}
+	check(faults == 0, "texts that differ in one byte or in their length have their own codes");
+}
+
 int
 main(void)
 {
@@ -227,5 +247,6 @@ main(void)
 		run_scenario(&scenarios[i]);
 	test_posting(1 << 28, "rows posted to thousands of stores");
 	test_posting(1 << 20, "the same, with spills in mid-delivery");
+	test_dictionary();
 	return checks_done();
 }
