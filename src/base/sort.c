@@ -40,17 +40,14 @@ sort_by_text(uint32_t *indexes, size_t count, const Text *texts)
 VECTORIZED static void
 sort_by_counting_lesser(KeyedIndex *items, size_t count)
 {
-	uint64_t keys[FEWEST_FOR_RADIX];
+	uint64_t keys[FEWEST_FOR_RADIX] = {0};
 	size_t indexes[FEWEST_FOR_RADIX];
-	size_t padded = count + -count % KEY_LANES;
 
 	for (size_t i = 0; i < count; i++)
 	{
 		keys[i] = items[i].key;
 		indexes[i] = items[i].index;
 	}
-	for (size_t i = count; i < padded; i++)
-		keys[i] = UINT64_MAX;
 	for (size_t first = 0; first < count; first += KEY_LANES)
 	{
 		size_t places[KEY_LANES] = {0};
