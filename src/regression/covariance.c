@@ -10,6 +10,8 @@
 /* About the bytes of an entry in a dictionary. */
 #define KEY_COST 80
 
+#define STRETCH 64
+
 /* A product outside OpenBLAS costs as much as this many within. */
 #define SPARSE_COST 16
 
@@ -102,17 +104,35 @@ fill_from_rows(const Fit *fit, Matrix meat)
 	host_free(sums.rows);
 }
 
-static void
-add_square(ClusterScan *scan, const double *score)
+/* A small cluster has few of a large factor's levels, so most stretches are all zeros. */
+static ALWAYS_INLINE size_t
+list_used(const double *score, size_t size, size_t *places)
 {
 	size_t used = 0;
 
-	scan->clusters++;
-	for (size_t j = 0; j < scan->meat.rows; j++)
+	for (size_t first = 0; first < size; first += STRETCH)
 	{
-		scan->used[used] = j;
-		used += score[j] != 0;
+		size_t end = LESSER(first + STRETCH, size);
+		int64_t is_used = 0;
+
+#pragma omp simd reduction(| : is_used)
+		for (size_t j = first; j < end; j++)
+			is_used |= score[j] != 0;
+		for (size_t j = first; is_used && j < end; j++)
+		{
+			places[used] = j;
+			used += score[j] != 0;
+		}
 	}
+	return used;
+}
+
+VECTORIZED static void
+add_square(ClusterScan *scan, const double *score)
+{
+	size_t used = list_used(score, scan->meat.rows, scan->used);
+
+	scan->clusters++;
 	for (size_t a = 0; a < used; a++)
 	{
 		double *row = matrix_row(scan->meat, scan->used[a]);
