@@ -11,6 +11,10 @@
 #define PATH_TOLERANCE 8e-6
 #define FINAL_TOLERANCE 1e-13
 
+/* A Hessian serves the farther, the better the guesses are. */
+#define LEAST_REACH 0.05
+#define MOST_REACH 0.3
+
 #define MOST_PASSES 200
 
 /* A guess that is worse than the last solution by more than this is dropped. */
@@ -60,6 +64,16 @@ retreat(const Descent *descent, Set *set)
 	set->may_borrow = false;
 }
 
+/* Moves to the top of the set's quadratic, less the penalty. */
+static void
+maximize(Descent *descent, Set *set, double lambda)
+{
+	for (size_t j = 0; j < descent->size; j++)
+		descent->penalties[j] = set->scales[j] > 0 ? set->n * lambda * set->scales[j] : 0;
+	quadratic_maximize(&set->quadratic, descent->penalties, 1e-24 * set->n, set->point,
+					   set->gradient);
+}
+
 /* Takes the step that the last pass suggests, and leaves the value and gradient that it expects. */
 static void
 advance(Descent *descent, Set *set, double lambda, double tolerance, int pass)
@@ -75,23 +89,23 @@ advance(Descent *descent, Set *set, double lambda, double tolerance, int pass)
 	set->is_guess = false;
 	set->base_objective = objective;
 	memcpy(set->base, set->point, size * sizeof(double));
-	for (size_t j = 0; j < size; j++)
-		descent->penalties[j] = set->scales[j] > 0 ? set->n * lambda * set->scales[j] : 0;
 
 	double *before = descent->by_row;
 
 	memcpy(before, set->gradient, size * sizeof(double));
-	quadratic_maximize(&set->quadratic, descent->penalties, 1e-24 * set->n, set->point,
-					   set->gradient);
+	maximize(descent, set, lambda);
 	for (size_t j = 0; j < size; j++)
 		set->value += (before[j] + set->gradient[j]) / 2 * (set->point[j] - set->base[j]);
 
 	double stale = set_staleness(descent, set, set->curved_at);
+	double error = step_error(descent, set);
 
-	set->is_done = step_error(descent, set) < tolerance;
+	if (pass == 0)
+		set->reach = fmax(fmin(stale * tolerance / (3 * error), MOST_REACH), LEAST_REACH);
+	set->is_done = error < tolerance;
 	set->may_borrow &= pass <= 1;
 	set->wants_curvature =
-		!set->is_done && (stale > STALE_DISTANCE || pass > 1 || tolerance < PATH_TOLERANCE);
+		!set->is_done && (stale > LEAST_REACH || pass > 1 || tolerance < PATH_TOLERANCE);
 }
 
 static void
@@ -127,10 +141,13 @@ set_create(const Descent *descent, size_t index)
 			   .point = NEW_ZEROS(double, size),
 			   .gradient = NEW_ARRAY(double, size),
 			   .base = NEW_ZEROS(double, size),
+			   .past_points = NEW_ZEROS(double, 2 * size),
+			   .past_gradients = NEW_ZEROS(double, 2 * size),
 			   .base_objective = INFINITY,
 			   .quadratic = quadratic_create(design_shape(folds->design)),
 			   .cross = cross_create(descent->block, 0, descent->block, 0),
 			   .curved_at = NEW_ARRAY(double, size),
+			   .reach = LEAST_REACH,
 			   .wants_curvature = true,
 			   .may_borrow = true};
 
@@ -139,8 +156,6 @@ set_create(const Descent *descent, size_t index)
 	set.n = weights[0] + weights[1];
 	if (folds->design->has_intercept && folds->design->offset_count == 0)
 		set.point[0] = log(weights[1] / weights[0]);
-	for (size_t i = 0; i < HISTORY; i++)
-		set.history[i] = NEW_ZEROS(double, size);
 	return set;
 }
 
@@ -159,6 +174,7 @@ descent_create(Folds *folds)
 						 .sets = NEW_ARRAY(Set, count),
 						 .set_count = count,
 						 .lanes = lanes,
+						 .lambda = INFINITY,
 						 .is_level = NEW_ARRAY(bool, size),
 						 .penalties = NEW_ARRAY(double, size),
 						 .points = aligned_zeros(size * lanes),
@@ -189,23 +205,35 @@ descent_largest_lambda(const Descent *descent)
 	return largest;
 }
 
-/* Extends each coefficient's curve, with as high a degree as its non-zero history allows. */
+/* Extends a + b lambda + c log(lambda) through `values` and the two before it, which then move
+ * back. */
 static void
-guess(const Descent *descent, Set *set)
+extrapolate(const Descent *descent, double lambda, double *values, double *history)
 {
-	double *oldest = set->history[HISTORY - 1];
+	double *before = history, *first = history + descent->size;
+	double ratio = lambda > 0 ? lambda / descent->lambda : 0;
 
-	memmove(set->history + 1, set->history, (HISTORY - 1) * sizeof *set->history);
-	set->history[0] = memcpy(oldest, set->point, descent->size * sizeof(double));
 	for (size_t j = 0; j < descent->size; j++)
 	{
-		double last = set->history[0][j], before = set->history[1][j], first = set->history[2][j];
-		double next = descent->steps < HISTORY ? last
-					  : before * first > 0     ? 3 * (last - before) + first
-											   : 2 * last - before;
+		double last = values[j];
 
-		set->point[j] = next * last > 0 || set->scales[j] == 0 ? next : 0;
+		if (descent->steps > 2)
+			values[j] = 2 * last - before[j] + ratio * (last - 2 * before[j] + first[j]);
+		first[j] = before[j];
+		before[j] = last;
 	}
+}
+
+/*
+ * The path has a kink wherever a column enters.  But the gradient is smooth in the
+ * coefficients, so the two extended alike still agree, and the quadratic mends the rest.
+ */
+static void
+guess(Descent *descent, Set *set, double lambda)
+{
+	extrapolate(descent, lambda, set->point, set->past_points);
+	extrapolate(descent, lambda, set->gradient, set->past_gradients);
+	maximize(descent, set, lambda);
 }
 
 void
@@ -215,15 +243,14 @@ descent_step(Descent *descent, double lambda)
 	{
 		set->base_objective = objective_at(descent, set, lambda);
 		memcpy(set->base, set->point, descent->size * sizeof(double));
-		guess(descent, set);
+		guess(descent, set, lambda);
 		set->is_guess = true;
 		set->is_done = false;
-		set->wants_curvature = set_staleness(descent, set, set->curved_at) > STALE_DISTANCE;
+		set->wants_curvature = set_staleness(descent, set, set->curved_at) > set->reach;
 		set->may_borrow = true;
 	}
-	descent->sets->wants_curvature |=
-		set_staleness(descent, descent->sets, descent->sets->curved_at) > STALE_DISTANCE / 5;
 	descent->steps++;
+	descent->lambda = lambda;
 	solve(descent, lambda, PATH_TOLERANCE);
 }
 

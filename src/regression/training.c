@@ -124,8 +124,7 @@ plan_borrowing(Descent *descent)
 
 	for (Set *set = lender + 1; set < lender + descent->set_count; set++)
 	{
-		set->borrows =
-			set->may_borrow && set_staleness(descent, set, lender->point) < STALE_DISTANCE;
+		set->borrows = set->may_borrow && set_staleness(descent, set, lender->point) < set->reach;
 		lender->wants_curvature |= set->borrows && set->wants_curvature;
 	}
 	for (Set *set = lender + 1; set < lender + descent->set_count; set++)

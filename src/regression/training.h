@@ -8,11 +8,6 @@
 #include "numeric/quadratic.h"
 #include "regression/descent.h"
 
-/* A Hessian serves within this distance of its point. */
-#define STALE_DISTANCE 0.05
-
-#define HISTORY 3
-
 typedef struct Set
 {
 	double n;
@@ -30,11 +25,13 @@ typedef struct Set
 	Quadratic quadratic;
 	Cross *cross;
 	double *curved_at;
+	double reach; /* the staleness up to which a Hessian serves */
 	bool wants_curvature;
 	bool may_borrow; /* the Hessians at set 0's point */
 	bool borrows;
 
-	double *history[HISTORY]; /* solutions, the latest first */
+	double *past_points; /* the two solutions before the last, the later first */
+	double *past_gradients;
 } Set;
 
 struct Descent
@@ -46,6 +43,7 @@ struct Descent
 	size_t set_count;
 	size_t lanes;
 	size_t steps;
+	double lambda;  /* of the last */
 	bool *is_level; /* by column */
 	double *penalties;
 	Symmetric of_fold; /* set 0's Hessian on the fold at hand */

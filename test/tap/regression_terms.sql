@@ -86,6 +86,15 @@ FROM unnest(ARRAY['{}', '{"robust": true}']) options, (VALUES ($$
     SELECT * FROM everything(fit($f$ linear_agg('spend ~ x + %s', t, %L) $f$, 'crossed'))
     $$)) v (query);
 
+-- A point of the LASSO's path is a guess and one correction, which must be as good as a full solve.
+CREATE TABLE sales AS SELECT *, bought AND id % 8 = 0 AS rare FROM sample_visits(2000);
+SELECT numbers_agree(ARRAY(SELECT exp(estimate) FROM attrib.coefficient_path(model) p WHERE p.index = point.index),
+    ARRAY(SELECT odds_ratio FROM attrib.coefficients(fit(format(call, jsonb_build_object('lambda', lambda)), 'sales'))),
+    format('point %s of the path of %s', index, response), 1e-4)
+FROM unnest('{bought, rare}'::text[]) response, format($$ lasso_agg('%s ~ x + pages + device + region', t, %%L) $$, response) call,
+     fit(format(call, '{}'), 'sales') model, attrib.lasso_path(model) point
+WHERE index IN (5, 25, 50, 100);
+
 -- Effects are means of differences of predictions.
 CREATE FUNCTION mean_at(model attrib.model, change jsonb, step text DEFAULT NULL, size float8 DEFAULT 0) RETURNS float8 LANGUAGE sql
 RETURN (SELECT avg(attrib.predict(model, r)) FROM shops s, jsonb_populate_record(s, change) changed,
