@@ -5,6 +5,8 @@
 #include "journey/covariates.h"
 
 #include "base/hash.h"
+#include <math.h>
+
 #include "base/sort.h"
 
 #define ONE_HOUR (60 * ONE_MINUTE)

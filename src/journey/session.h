@@ -6,7 +6,6 @@
 #define ATTRIB_JOURNEY_SESSION_H
 
 #include "base/options.h"
-#include "base/table.h"
 #include "journey/channels.h"
 
 #define DEFAULT_SESSION_GAP (30 * ONE_MINUTE)
@@ -60,29 +59,5 @@ typedef struct Span
 
 /* By time; at equal times by campaign, bytewise, and those without one last. */
 extern void spans_sort(Span *spans, size_t count, Channels *campaigns);
-
-/* What the groups of one aggregate call share. */
-typedef struct SessionSetup
-{
-	SessionRules rules;
-	Channels *campaigns; /* NULL if there are none */
-} SessionSetup;
-
-/* One user's events, in any order.  It grows with the sessions, if only the gap splits them. */
-typedef struct SessionLog
-{
-	const SessionSetup *setup;
-	Span *spans;
-	uint32_t count;
-	uint32_t capacity;
-} SessionLog;
-
-extern void session_log_start(SessionLog *log, const SessionSetup *setup);
-extern void session_log_add(SessionLog *log, Span span);
-extern void session_log_export(SessionLog *log, Writer *out);
-extern void session_log_import(SessionLog *log, Reader *in);
-
-/* number, started_at, ended_at, events.  More events may be added afterwards. */
-extern Table *session_table(SessionLog *log);
 
 #endif

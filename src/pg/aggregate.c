@@ -236,7 +236,7 @@ group_arena(CallSite *site, FunctionCallInfo fcinfo)
 	const ExprContext *hashed =
 		caller == AGG_CONTEXT_AGGREGATE ? ((AggState *) fcinfo->context)->hashcontext : NULL;
 
-	if (!hashed || context != hashed->ecxt_per_tuple_memory)
+	if (!hashed || context != hashed->ecxt_per_tuple_memory || site->described.kind->is_per_user)
 		return (Arena *) context;
 	if (!site->hashed_states)
 	{

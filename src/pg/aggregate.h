@@ -33,6 +33,8 @@ typedef struct AggregateKind
 	void (*start)(void *state, void *setup); /* the state is zeroed; runs in its context */
 	void (*export)(void *state, Writer *out);
 	void (*import)(void *state, Reader *in); /* adds to a started state */
+
+	bool is_per_user; /* its groups are too many for the cache, so a state stays beside its key */
 } AggregateKind;
 
 /* Arguments count from 0, without the state.  Those that an overload lacks are NULL. */

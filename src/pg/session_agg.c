@@ -6,7 +6,7 @@
 #include "pg/events.h"
 #include "pg/rows.h"
 
-#include "journey/session.h"
+#include "journey/session_log.h"
 
 enum
 {
@@ -15,11 +15,11 @@ enum
 	ARG_CAMPAIGN
 };
 
-typedef struct SessionAggSetup
+typedef struct SessionSetup
 {
-	SessionSetup sessions;
+	SessionFormat format;
 	NameReader *campaign;
-} SessionAggSetup;
+} SessionSetup;
 
 typedef struct SessionState
 {
@@ -30,70 +30,79 @@ typedef struct SessionState
 static void *
 create_setup(const AggregateCall *call)
 {
-	SessionAggSetup *setup = NEW(SessionAggSetup);
-	SessionRules *rules = &setup->sessions.rules;
+	SessionSetup *setup = NEW(SessionSetup);
+	SessionRules rules = default_session_rules;
 	bool has_campaign = call->argument_count == 4;
+	NameOrder order;
 
 	require_time_type(&call->arguments[ARG_AT]);
-	*rules = default_session_rules;
-	rules->times_as_written = call->arguments[ARG_AT].type != TIMESTAMPTZOID;
+	rules.times_as_written = call->arguments[ARG_AT].type != TIMESTAMPTZOID;
 	if (!call->constants[ARG_GAP].isnull)
-		rules->gap = duration_from_interval("argument \"gap\"", call->constants[ARG_GAP].value);
-	OPTIONS_READ(call->constants[has_campaign ? 3 : 2], {session_options, rules});
+		rules.gap = duration_from_interval("argument \"gap\"", call->constants[ARG_GAP].value);
+	OPTIONS_READ(call->constants[(has_campaign ? ARG_CAMPAIGN : ARG_GAP) + 1],
+				 {session_options, &rules});
 	if (has_campaign)
 	{
 		setup->campaign = name_reader_create(&call->arguments[ARG_CAMPAIGN]);
-		setup->sessions.campaigns =
-			channels_create(dictionary_create(), name_order_of(setup->campaign));
+		order = name_order_of(setup->campaign);
 	}
+	setup->format = session_format_create(rules, has_campaign ? &order : NULL, call->identity);
+	setup->format.store->is_exported = call->is_partial;
 	return setup;
+}
+
+static const SessionFormat *
+format_of(const SessionState *state)
+{
+	return &((const SessionSetup *) state->base.call->setup)->format;
 }
 
 static void
 start(void *state, void *setup)
 {
-	session_log_start(&((SessionState *) state)->log, &((SessionAggSetup *) setup)->sessions);
+	session_log_start(&((SessionState *) state)->log);
 }
 
 static void
 export_state(void *state, Writer *out)
 {
-	session_log_export(&((SessionState *) state)->log, out);
+	session_log_export(&((SessionState *) state)->log, format_of(state), out);
 }
 
 static void
 import_state(void *state, Reader *in)
 {
-	session_log_import(&((SessionState *) state)->log, in);
+	session_log_import(&((SessionState *) state)->log, format_of(state), in);
 }
 
 /* The options come last in each overload, so that with a campaign is a kind of its own. */
-static const AggregateKind plain_kind = {"session_agg",   {"at", "gap", "options"},
-										 1 << 1 | 1 << 2, sizeof(SessionState),
-										 create_setup,    start,
-										 export_state,    import_state};
-static const AggregateKind campaign_kind = {"session_agg",   {"at", "gap", "campaign", "options"},
-											1 << 1 | 1 << 3, sizeof(SessionState),
-											create_setup,    start,
-											export_state,    import_state};
+#define SESSION_KIND(options, ...)                                                                 \
+	{                                                                                              \
+		"session_agg", {"at", "gap", __VA_ARGS__}, 1 << ARG_GAP | 1 << (options),                  \
+			sizeof(SessionState), create_setup, start, export_state, import_state,                 \
+			.is_per_user = true                                                                    \
+	}
+
+static const AggregateKind plain_kind = SESSION_KIND(ARG_GAP + 1, "options");
+static const AggregateKind campaign_kind = SESSION_KIND(ARG_CAMPAIGN + 1, "campaign", "options");
 
 PG_FUNCTION_INFO_V1(attrib_session_add);
 Datum
 attrib_session_add(PG_FUNCTION_ARGS)
 {
 	SessionState *state = aggregate_state(fcinfo, PG_NARGS() == 5 ? &campaign_kind : &plain_kind);
-	const AggregateCall *call = state->base.call;
-	const SessionAggSetup *setup = call->setup;
+	const AggregateCall *call = aggregate_call(fcinfo);
+	const SessionSetup *setup = call->setup;
 	const NullableDatum *row = fcinfo->args + 1;
 
 	if (!row[ARG_AT].isnull)
 	{
 		Instant at = read_instant(&call->arguments[ARG_AT], row[ARG_AT].value);
-		uint32_t campaign = setup->campaign ? read_channel(setup->sessions.campaigns,
-														   setup->campaign, row[ARG_CAMPAIGN])
+		uint32_t campaign = setup->campaign ? read_channel(setup->format.campaigns, setup->campaign,
+														   row[ARG_CAMPAIGN])
 											: NO_CHANNEL;
 
-		session_log_add(&state->log, (Span){at, at, 1, campaign});
+		session_log_add(&state->log, &setup->format, at, campaign);
 	}
 	PG_RETURN_POINTER(state);
 }
@@ -116,9 +125,10 @@ PG_FUNCTION_INFO_V1(attrib_session_final);
 Datum
 attrib_session_final(PG_FUNCTION_ARGS)
 {
-	SessionState *state = (SessionState *) PG_GETARG_POINTER(0);
+	const SessionState *state = (SessionState *) PG_GETARG_POINTER(0);
+	const Table *sessions = session_table(&state->log, format_of(state));
 
-	if (state->log.count == 0)
+	if (sessions->row_count == 0)
 		PG_RETURN_NULL();
-	return return_row_array(fcinfo, session_table(&state->log));
+	return return_row_array(fcinfo, sessions);
 }

@@ -98,6 +98,8 @@ SELECT bag_eq('TABLE aggregated', 'expected', 'so does session_agg');
 CALL use_workers(2);
 SELECT matches(plan_of('TABLE aggregated'), 'Partial', 'session_agg can run in parallel');
 SELECT bag_eq('TABLE aggregated', 'expected', 'and then agrees too');
+SET LOCAL attrib.work_mem = '64kB';
+SELECT bag_eq('TABLE aggregated', 'expected', 'also when it spills');
 SELECT results_eq(
     $$ SELECT cardinality(attrib.session_agg(at) OVER (ORDER BY place))
        FROM unnest('{2024-03-04 09:00, 2024-03-04 10:00, 2024-03-04 09:30}'::timestamptz[]) WITH ORDINALITY e (at, place) $$,
