@@ -284,8 +284,10 @@ orders_table(const Paths *paths, const Paths *held_out, size_t max_memory, int64
 	Table *table = TABLE_NEW(columns);
 	size_t best = 1;
 
+	/* An order that adds no state is the chain below, only smoothed less. */
 	for (size_t memory = 2; memory <= max_memory; memory++)
-		if (scores[memory].log_likelihood > scores[best].log_likelihood * (1 - TIE_TOLERANCE))
+		if (scores[memory].states > scores[memory - 1].states &&
+			scores[memory].log_likelihood > scores[best].log_likelihood * (1 - TIE_TOLERANCE))
 			best = memory;
 	for (size_t memory = 1; memory <= max_memory; memory++)
 		TABLE_ADD(table, {.integer = (int64_t) memory},

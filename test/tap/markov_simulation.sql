@@ -47,6 +47,9 @@ FROM generate_series(1, 3) true_order;
 SELECT rows_agree($$ SELECT memory, states, auc, best FROM attrib.markov_orders(counted('a (3, 0, 0)', 'b (2.5, 0, 0)'), 1) $$,
                   $$ VALUES (1, 2, NULL, true) $$, 'the AUC is NULL without both outcomes');
 
+SELECT is((SELECT memory FROM attrib.markov_orders(counted('a > b (300, 0, 900)', 'b > a (40, 0, 1200)', 'a (100, 0, 2500)')) WHERE best),
+          2, 'an order that adds no state is not the best');
+
 CREATE TABLE sample AS SELECT simulate(1, 0, 500) AS paths;
 CREATE FUNCTION limits(resamples int, seed int) RETURNS float8[] LANGUAGE sql AS $$
     SELECT array_agg(conversions_low) FROM sample, attrib.markov(paths, 2, resamples, 0.9, seed)
