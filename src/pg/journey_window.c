@@ -18,6 +18,7 @@
 
 #define NO_ROW UINT32_MAX
 #define MOST_ARGUMENTS 7
+#define MOST_SETTINGS 2
 
 /* These follow `at` in both functions. */
 enum
@@ -40,19 +41,30 @@ enum
 	LAST_ARG_OPTIONS = 4
 };
 
-/* A text or jsonb argument that holds for a whole partition. */
-typedef struct Setting
+/* Arguments go by their numbers. */
+typedef struct WindowKind
 {
-	int number;
-	Text bytes;
-} Setting;
+	const char *name;
+	const char *roles[MOST_ARGUMENTS + 1];
+	int at;
+	int setting_count;
+	int settings[MOST_SETTINGS]; /* the options, and then any model */
+} WindowKind;
+
+static const WindowKind credit_kind = {
+	"touch_credit",
+	{"at", "channel", "converted", "value", "model", "paths", "options"},
+	0,
+	2,
+	{CREDIT_ARG_OPTIONS, CREDIT_ARG_MODEL}};
+static const WindowKind last_kind = {
+	"journey_last", {"x", "at", "channel", "converted", "options"}, 1, 1, {LAST_ARG_OPTIONS}};
 
 /* The fn_extra of either function. */
 typedef struct JourneyWindow
 {
-	const char *name;
+	const WindowKind *kind;
 	Argument arguments[MOST_ARGUMENTS];
-	int at; /* its number among them */
 	KeyReader *user;
 	ExprState *value; /* NULL if there is none */
 	Argument value_argument;
@@ -63,8 +75,7 @@ typedef struct JourneyWindow
 	size_t capacity;
 
 	MemoryContext settings_context; /* holds the next group of members */
-	Setting settings[2];
-	int setting_count;
+	Text settings[MOST_SETTINGS];   /* as given; they hold for a whole partition */
 	JourneyRules rules;
 	JourneyWalk *walk;
 	CreditOptions credit_options;
@@ -79,15 +90,33 @@ typedef struct JourneyWindow
 	bool x_by_value;
 } JourneyWindow;
 
+/* Of simultaneous orders, the least takes the touches.  Both functions must agree on it. */
+static void
+find_value(JourneyWindow *job, FunctionCallInfo fcinfo)
+{
+	if (job->kind == &credit_kind)
+	{
+		job->value = argument_expression(PG_WINDOW_OBJECT(), CREDIT_ARG_VALUE);
+		job->value_argument = job->arguments[CREDIT_ARG_VALUE];
+	}
+	else
+	{
+		job->value = sibling_argument(fcinfo, credit_kind.name, CREDIT_ARG_VALUE);
+		job->value_argument.label = "argument \"value\" of touch_credit";
+	}
+}
+
 static JourneyWindow *
-start_window(FunctionCallInfo fcinfo, const char *name, const char *const *roles, int at)
+start_window(FunctionCallInfo fcinfo, const WindowKind *kind)
 {
 	MemoryContext outer = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 	JourneyWindow *job = NEW(JourneyWindow);
+	int at = kind->at;
 
-	job->name = name;
-	job->at = at;
-	window_arguments(fcinfo, roles, job->arguments);
+	job->kind = kind;
+	window_arguments(fcinfo, kind->roles, job->arguments);
+	find_value(job, fcinfo);
+	get_typlenbyval(job->arguments[LAST_ARG_X].type, &job->x_length, &job->x_by_value);
 	require_time_type(&job->arguments[at]);
 	require_flag_type(&job->arguments[at + AFTER_AT_CONVERTED]);
 	job->channel = name_reader_create(&job->arguments[at + AFTER_AT_CHANNEL]);
@@ -114,27 +143,28 @@ setting_bytes(WindowObject window, int number)
 static bool
 settings_changed(const JourneyWindow *job, WindowObject window)
 {
-	for (const Setting *known = job->settings;
-		 job->walk && known < job->settings + job->setting_count; known++)
+	for (int i = 0; job->walk && i < job->kind->setting_count; i++)
 	{
-		const Argument *argument = &job->arguments[known->number];
+		int number = job->kind->settings[i];
+		const Argument *argument = &job->arguments[number];
 
-		if (argument->is_literal || text_equal(known->bytes, setting_bytes(window, known->number)))
+		if (argument->is_literal || text_equal(job->settings[i], setting_bytes(window, number)))
 			continue;
 		if (WinGetCurrentPosition(window) > 0)
 			FAIL(PROBLEM_BAD_ARGUMENT,
-				 formatted("%s of %s changes within a partition", argument->label, job->name),
+				 formatted("%s of %s changes within a partition", argument->label, job->kind->name),
 				 .hint = "Pass the same value on all of a user's rows.");
 		return true;
 	}
 	return !job->walk;
 }
 
-/* The first setting is the options; a second is the model, which brings the credit options. */
+/* A model brings the credit options with it. */
 static void
 read_settings(JourneyWindow *job, WindowObject window)
 {
-	bool has_model = job->setting_count > 1;
+	const WindowKind *kind = job->kind;
+	bool has_model = kind->setting_count > 1;
 
 	job->walk = NULL;
 	job->paths = (ValueCache){0};
@@ -142,15 +172,15 @@ read_settings(JourneyWindow *job, WindowObject window)
 
 	MemoryContext outer = MemoryContextSwitchTo(job->settings_context);
 
-	for (Setting *known = job->settings; known < job->settings + job->setting_count; known++)
-		known->bytes = text_copy(setting_bytes(window, known->number));
+	for (int i = 0; i < kind->setting_count; i++)
+		job->settings[i] = text_copy(setting_bytes(window, kind->settings[i]));
 	job->credit_options = default_credit_options;
-	job->rules = read_journey_rules(
-		current_argument(window, job->settings[0].number), &job->arguments[job->at],
-		(OptionGroup){has_model ? credit_options : NULL, &job->credit_options});
+	job->rules =
+		read_journey_rules(current_argument(window, kind->settings[0]), &job->arguments[kind->at],
+						   (OptionGroup){has_model ? credit_options : NULL, &job->credit_options});
 	if (has_model)
 	{
-		NullableDatum model = current_argument(window, job->settings[1].number);
+		NullableDatum model = current_argument(window, kind->settings[1]);
 
 		job->model = touch_model_create(
 			model.isnull ? CREDIT_LINEAR
@@ -159,6 +189,17 @@ read_settings(JourneyWindow *job, WindowObject window)
 	}
 	job->walk = walk_create(&job->rules, job->channels);
 	MemoryContextSwitchTo(outer);
+}
+
+static inline JourneyWindow *
+current_job(FunctionCallInfo fcinfo, const WindowKind *kind)
+{
+	JourneyWindow *job =
+		fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : start_window(fcinfo, kind);
+
+	if (settings_changed(job, PG_WINDOW_OBJECT()))
+		read_settings(job, PG_WINDOW_OBJECT());
+	return job;
 }
 
 static void
@@ -174,10 +215,11 @@ make_room(JourneyWindow *job)
 static void
 read_partition(JourneyWindow *job, WindowObject window)
 {
-	const Argument *arguments = job->arguments + job->at;
+	int at = job->kind->at;
+	const Argument *arguments = job->arguments + at;
 	bool has_user = !partition_has_no_user(window, job->user);
 	Instant latest = NO_INSTANT;
-	WindowRow row = window_current_row(window, job->at);
+	WindowRow row = window_current_row(window, at);
 
 	job->count = 0;
 	do
@@ -185,13 +227,13 @@ read_partition(JourneyWindow *job, WindowObject window)
 		Event event = {.at = read_optional_instant(arguments, row.lead_value), .row = job->count};
 
 		if (event.at != NO_INSTANT && event.at < latest)
-			reject_time_order(job->name, arguments);
+			reject_time_order(job->kind->name, arguments);
 		latest = GREATER(latest, event.at);
 		event.alone = !has_user || event.at == NO_INSTANT;
-		event.channel = read_channel(job->channels, job->channel,
-									 row_argument(&row, job->at + AFTER_AT_CHANNEL));
+		event.channel =
+			read_channel(job->channels, job->channel, row_argument(&row, at + AFTER_AT_CHANNEL));
 		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
-											 row_argument(&row, job->at + AFTER_AT_CONVERTED));
+											 row_argument(&row, at + AFTER_AT_CONVERTED));
 		if (job->value)
 			event.value = read_finite(&job->value_argument, row_expression(&row, job->value));
 		if (job->count == job->capacity)
@@ -228,22 +270,10 @@ PG_FUNCTION_INFO_V1(attrib_touch_credit);
 Datum
 attrib_touch_credit(PG_FUNCTION_ARGS)
 {
-	static const char *const roles[] = {"at",    "channel", "converted", "value",
-										"model", "paths",   "options",   NULL};
 	WindowObject window = PG_WINDOW_OBJECT();
-	JourneyWindow *job = fcinfo->flinfo->fn_extra;
+	JourneyWindow *job = current_job(fcinfo, &credit_kind);
 	int64 position = WinGetCurrentPosition(window);
 
-	if (!job)
-	{
-		job = start_window(fcinfo, "touch_credit", roles, 0);
-		job->settings[job->setting_count++].number = CREDIT_ARG_OPTIONS;
-		job->settings[job->setting_count++].number = CREDIT_ARG_MODEL;
-		job->value = list_nth(((const WindowHead *) window)->arguments, CREDIT_ARG_VALUE);
-		job->value_argument = job->arguments[CREDIT_ARG_VALUE];
-	}
-	if (settings_changed(job, window))
-		read_settings(job, window);
 	if (position == 0)
 	{
 		if (job->model.model >= CREDIT_MARKOV)
@@ -277,23 +307,10 @@ PG_FUNCTION_INFO_V1(attrib_journey_last);
 Datum
 attrib_journey_last(PG_FUNCTION_ARGS)
 {
-	static const char *const roles[] = {"x", "at", "channel", "converted", "options", NULL};
 	WindowObject window = PG_WINDOW_OBJECT();
-	JourneyWindow *job = fcinfo->flinfo->fn_extra;
+	JourneyWindow *job = current_job(fcinfo, &last_kind);
 	int64 position = WinGetCurrentPosition(window);
 
-	if (!job)
-	{
-		job = start_window(fcinfo, "journey_last", roles, 1);
-		job->settings[job->setting_count++].number = LAST_ARG_OPTIONS;
-		get_typlenbyval(job->arguments[LAST_ARG_X].type, &job->x_length, &job->x_by_value);
-
-		/* Of simultaneous orders, the least takes the touches.  Both functions must agree on it. */
-		job->value = sibling_argument(fcinfo, "touch_credit", CREDIT_ARG_VALUE);
-		job->value_argument.label = "argument \"value\" of touch_credit";
-	}
-	if (settings_changed(job, window))
-		read_settings(job, window);
 	if (position == 0)
 	{
 		JourneyWalk *walk = job->walk;

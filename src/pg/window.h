@@ -86,10 +86,16 @@ row_expression(const WindowRow *row, ExprState *expression)
 	return result;
 }
 
+static inline ExprState *
+argument_expression(WindowObject window, int number)
+{
+	return list_nth(((const WindowHead *) window)->arguments, number);
+}
+
 static inline NullableDatum
 row_argument(const WindowRow *row, int number)
 {
-	return row_expression(row, list_nth(((const WindowHead *) row->window)->arguments, number));
+	return row_expression(row, argument_expression(row->window, number));
 }
 
 extern _Noreturn void reject_time_order(const char *function, const Argument *time);
