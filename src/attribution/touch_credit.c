@@ -120,6 +120,9 @@ credit_touches(TouchModel *model, JourneyWalk *walk, double *credit)
 			credit[walk->last->row] += walk->last->value;
 			continue;
 		}
+
+		double value = walk_take_orders(walk).value;
+
 		RESERVE(model->weights, model->capacity, walk->touch_count);
 		if (model->model <= CREDIT_POSITION)
 			rule_weights(&model->rules, model->model, walk->path, walk->touch_count,
@@ -129,7 +132,7 @@ credit_touches(TouchModel *model, JourneyWalk *walk, double *credit)
 		else
 			channel_weights(model->parts, walk, model->weights);
 		for (size_t i = 0; i < walk->touch_count; i++)
-			credit[walk->touches[i]->row] += model->weights[i] * walk->last->value;
+			credit[walk->touches[i]->row] += model->weights[i] * value;
 		host_check_interrupts();
 	}
 }

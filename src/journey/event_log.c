@@ -149,17 +149,24 @@ unpack_events(Summing *job, const char *rows, size_t row_count)
 static void
 add_journey(Summing *job)
 {
-	const JourneyWalk *walk = job->walk;
-	bool converted = walk->last->converted;
-	double value = walk->last->value;
+	JourneyWalk *walk = job->walk;
 
-	path_set_add(&job->set, walk->path, walk->touch_count, (Tally){converted, value, !converted});
-	if (!converted || walk->touch_count == 0)
+	if (!walk->last->converted)
+	{
+		path_set_add(&job->set, walk->path, walk->touch_count, (Tally){.non_conversions = 1});
 		return;
-	walk_decay_weights(walk, job->weights);
+	}
+
+	Credit orders = walk_take_orders(walk);
+
+	path_set_add(&job->set, walk->path, walk->touch_count,
+				 (Tally){orders.conversions, orders.value});
+	if (walk->touch_count > 0)
+		walk_decay_weights(walk, job->weights);
 	for (size_t i = 0; i < walk->touch_count; i++)
-		path_set_add_decay(&job->set, walk->path[i],
-						   (Credit){job->weights[i], job->weights[i] * value});
+		path_set_add_decay(
+			&job->set, walk->path[i],
+			(Credit){job->weights[i] * orders.conversions, job->weights[i] * orders.value});
 	host_check_interrupts();
 }
 
@@ -180,9 +187,9 @@ add_user(const char *rows, size_t row_count, void *context)
 			counters[COUNTER_UNDATED_CONVERSIONS] += walk->last->at == NO_INSTANT;
 			continue;
 		}
-		counters[COUNTER_EVENTS] += (uint64_t) (walk->next - walk->first);
 		if (walk_is_journey(walk))
 			add_journey(job);
+		counters[COUNTER_EVENTS] += (uint64_t) (walk->next - walk->first);
 	}
 }
 

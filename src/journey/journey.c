@@ -146,6 +146,8 @@ apply_lookback(JourneyWalk *walk)
 	while (dropped < walk->touch_count &&
 		   longer_than(walk->touches[dropped]->at, end, walk->rules->lookback))
 		dropped++;
+	if (dropped == 0)
+		return;
 	walk->touch_count -= dropped;
 	memmove(walk->touches, walk->touches + dropped, walk->touch_count * sizeof *walk->touches);
 	memmove(walk->path, walk->path + dropped, walk->touch_count * sizeof *walk->path);
@@ -210,6 +212,35 @@ walk_next(JourneyWalk *walk)
 	if (!inherits && rules->session_gap >= 0)
 		keep_one_touch_per_session(walk);
 	return true;
+}
+
+/* The last row of the next journey, if that is kept and inherits the touches unchanged. */
+static const Event *
+end_of_repeat(const JourneyWalk *walk)
+{
+	const Event *event = walk->next;
+
+	if (event == walk->end || event->alone)
+		return NULL;
+	while (event->channel == NO_CHANNEL && !ends_journey(walk, event))
+		event++;
+	if (event->channel != NO_CHANNEL || status_of(walk->rules, event) != JOURNEY_KEPT ||
+		(event->converted && longer_than(walk->touches[0]->at, event->at, walk->rules->lookback)))
+		return NULL;
+	return event;
+}
+
+Credit
+walk_take_orders(JourneyWalk *walk)
+{
+	Credit orders = {1, walk->last->value};
+
+	if (LIKELY(!walk->follows_order) || walk->touch_count == 0)
+		return orders;
+	for (const Event *last; (last = end_of_repeat(walk)); walk->next = last + 1)
+		if (last->converted)
+			orders = (Credit){orders.conversions + 1, orders.value + last->value};
+	return orders;
 }
 
 /* Ages run from the newest touch, so the weights cannot all underflow. */

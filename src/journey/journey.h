@@ -10,6 +10,7 @@
 
 #include "base/options.h"
 #include "journey/channels.h"
+#include "journey/paths.h"
 
 /* The time of an event that has none, and the bounds of an unlimited period. */
 #define NO_INSTANT INT64_MIN
@@ -93,6 +94,12 @@ extern JourneyWalk *walk_create(const JourneyRules *rules, Channels *channels);
 /* Sorts a user's events, which must outlive the walk over them. */
 extern void walk_start(JourneyWalk *walk, Event *events, size_t count);
 extern bool walk_next(JourneyWalk *walk);
+
+/*
+ * The orders of a kept journey that converts.  Later orders that inherit the
+ * very same touches become part of it, so that their path is handled only once.
+ */
+extern Credit walk_take_orders(JourneyWalk *walk);
 
 /* Rows that neither touch a channel nor convert make no journey. */
 static inline bool

@@ -22,6 +22,8 @@ SELECT is(listed(journeys('{"repeat": "Inherit"}', VARIADIC lines)), '{"a (1, 10
 SELECT is(listed(journeys(options::jsonb, VARIADIC lines::text[])), want::text[], description) FROM (VALUES
     ('{"repeat": "inherit", "lookback": "2 days"}', '{1 01 09:00 a, 1 02 09:00 b $1, 1 04 09:00 - $2, 1 09 09:00 - $4, 1 10 09:00 -}',
      '{"(1, 4, 0)", "a > b (1, 1, 0)", "b (1, 2, 0)"}', 'an inherited path obeys the lookback'),
+    ('{"repeat": "inherit", "until": "2024-03-04"}', '{1 01 09:00 a $1, 1 02 09:00 - $2, 1 03 09:00 - $4, 1 04 09:00 - $8}',
+     '{"a (3, 7, 0)"}', 'and each order that inherits obeys the period'),
     ('{"inactivity": "1 day"}', '{1 01 09:00 a, 1 02 09:00 b, 1 03 09:01 c, 1 04 09:00 -, 1 05 09:00 - $3}',
      '{"a > b (0, 0, 1)", "c (1, 3, 0)"}', 'inactivity: only a longer pause between rows ends a journey'),
     ('{"lookback": "1 day"}', '{1 01 09:00 a, 1 03 09:00 b, 1 04 09:00 c, 1 20 09:00 -}',
@@ -160,6 +162,22 @@ SELECT rows_agree(
     $$ SELECT model, conversions FROM crawler, attrib.credit(paths, NULL, '{"memory": 2}')
        WHERE channel = '1' AND model IN ('first', 'last', 'linear', 'shapley') $$,
     $$ VALUES ('first', 1), ('last', 1), ('linear', 0.333334), ('shapley', 1 / 3.0) $$, 'one user with a million touches', 1e-9);
+
+-- One user with many touches, and then as many orders between page views that end by inactivity.
+CREATE TABLE subscriber AS
+SELECT to_timestamp(CASE WHEN n <= 1e5 THEN n ELSE n * 60.0 - 6e6 + 1e5 - 59 END) AS at, CASE WHEN n <= 1e5 THEN n % 2 END AS channel,
+       n > 1e5 AND n % 2 = 1 AS converted, '{"repeat": "inherit", "inactivity": "30 s"}'::jsonb AS options
+FROM generate_series(1, 300000) n;
+SET LOCAL statement_timeout = '20s';
+SELECT results_eq(
+    $$ SELECT cardinality(path), conversions, value, metric(paths, 'events')
+       FROM (SELECT attrib.journey_agg(1, at, channel, converted, 2, options) AS paths FROM subscriber) s, attrib.list_paths(paths) $$,
+    $$ VALUES (100000, 1e5::float8, 2e5::float8, 3e5::float8) $$, 'orders inherit a long path in linear time');
+SELECT rows_agree(
+    $$ SELECT channel, min(credit), max(credit) FROM (
+           SELECT channel, attrib.touch_credit(at, channel, converted, 2, options => options) OVER (ORDER BY at) AS credit
+           FROM subscriber) rows GROUP BY channel $$,
+    'VALUES (0, 2, 2), (1, 2, 2), (NULL, 0, 0)', 'and so they do in touch_credit');
 
 SELECT * FROM finish();
 ROLLBACK;
