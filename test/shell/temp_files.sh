@@ -53,7 +53,7 @@ done
 
 expect 'session_agg spills too' \
     "$(files_after 0 "SELECT cardinality(sessions), (SELECT count(*) FROM pg_ls_tmpdir() WHERE sessions IS NOT NULL)
-                      FROM (SELECT attrib.session_agg(at, '0') AS sessions FROM events) s")" '300000 1 0'
+                      FROM (SELECT attrib.session_agg(at, '0') AS sessions FROM events) s")" '300000[|]1 0'
 expect 'one group after another reuses the file' \
     "$(files_after 0 "SET temp_file_limit = '10MB'; SELECT count(paths) FROM generate_series(1, 4) round,
         LATERAL (SELECT $paths AS paths FROM events WHERE round > 0) p")" '4 0'
