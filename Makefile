@@ -52,6 +52,9 @@ include $(PGXS)
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	cat $^ > $@
 
+# The flags may have changed.
+$(OBJS): Makefile
+
 -include $(OBJS:.o=.d)
 include test/unit/unit.mk test/fuzz/fuzz.mk
 
