@@ -9,7 +9,7 @@
 #define FIRST_SLOTS 512
 
 /* The channels of all states together, which is where a large memory meets long paths. */
-#define MOST_STATE_CHANNELS 200000000
+#define MOST_STATE_CHANNELS 100000000
 
 static inline uint32_t *
 step_slot(const Chain *chain, uint32_t from, uint32_t channel)

@@ -7,6 +7,9 @@
 /* An inverse of this size takes 1.2 GB while it is made. */
 #define MOST_DENSE_STATES 10000
 
+/* Groups times steps.  Sweeps would take about ten minutes. */
+#define MOST_SWEPT_SIZE 1e11
+
 /* Measured costs in nanoseconds: of n^3 in an inverse, and of one step in one sweep. */
 #define INVERSE_COST 0.04
 #define SWEEP_COST 3.0
@@ -25,6 +28,13 @@ removal_create(const Chain *chain, const uint32_t *groups, uint32_t group_count)
 {
 	Removal *removal = NEW(Removal);
 
+	if (chain->states->count > MOST_DENSE_STATES &&
+		(double) group_count * chain->step_count > MOST_SWEPT_SIZE)
+		FAIL(PROBLEM_PAST_LIMIT,
+			 formatted("the chain of order %zu has too many channels to solve", chain->memory),
+			 formatted("Its %u channels times its %u transitions may come to %g.", group_count,
+					   chain->step_count, MOST_SWEPT_SIZE),
+			 "Pool the rare channels with the option \"pool_after\" of attrib.transform().");
 	*removal = (Removal){chain, NEW_ARRAY(uint32_t, chain->states->count), group_count, NULL,
 						 arena_current()};
 	removal->groups[START] = NO_CODE;
