@@ -44,26 +44,26 @@ CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", conv
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any") IS 'the paths of all users'' journeys';
 
-CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8) RETURNS internal
+CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", "any") RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_journey_add' LANGUAGE C STABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8)
+COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", "any")
     IS 'transition function of journey_agg';
-CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value float8) (
+CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value "any") (
     SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.journey_final,
     COMBINEFUNC = attrib.journey_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", float8)
+COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", "any")
     IS 'the paths of all users'' journeys';
 
-CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8, jsonb) RETURNS internal
+CREATE FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", "any", jsonb) RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_journey_add' LANGUAGE C STABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", float8, jsonb)
+COMMENT ON FUNCTION attrib.journey_add(internal, "any", "any", "any", "any", "any", jsonb)
     IS 'transition function of journey_agg';
-CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value float8, options jsonb) (
+CREATE AGGREGATE attrib.journey_agg(user_id "any", at "any", channel "any", converted "any", value "any", options jsonb) (
     SFUNC = attrib.journey_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.journey_final,
     COMBINEFUNC = attrib.journey_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", float8, jsonb)
+COMMENT ON AGGREGATE attrib.journey_agg("any", "any", "any", "any", "any", jsonb)
     IS 'the paths of all users'' journeys';
 
 -- From other summaries
@@ -85,81 +85,81 @@ CREATE AGGREGATE attrib.merge_agg(paths attrib.paths) (
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.merge_agg(attrib.paths) IS 'the sum of several summaries';
 
--- From counted paths, as text or as arrays
+-- From counted paths, as text or as arrays. Reading money makes these stable, not immutable.
 
-CREATE FUNCTION attrib.path_add(internal, text, float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text, float8) IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text, conversions float8) (
+CREATE FUNCTION attrib.path_add(internal, text, "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text, "any") IS 'transition function of path_agg';
+CREATE AGGREGATE attrib.path_agg(path text, conversions "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text, float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text, "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text, float8, float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text, float8, float8) IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text, conversions float8, value float8) (
+CREATE FUNCTION attrib.path_add(internal, text, "any", "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text, "any", "any") IS 'transition function of path_agg';
+CREATE AGGREGATE attrib.path_agg(path text, conversions "any", value "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text, float8, float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text, "any", "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text, float8, float8, float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text, float8, float8, float8)
+CREATE FUNCTION attrib.path_add(internal, text, "any", "any", "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text, "any", "any", "any")
     IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text, conversions float8, value float8, non_conversions float8) (
+CREATE AGGREGATE attrib.path_agg(path text, conversions "any", value "any", non_conversions "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text, float8, float8, float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text, "any", "any", "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text, float8, float8, float8, jsonb) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text, float8, float8, float8, jsonb)
+CREATE FUNCTION attrib.path_add(internal, text, "any", "any", "any", jsonb) RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text, "any", "any", "any", jsonb)
     IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text, conversions float8, value float8, non_conversions float8, options jsonb) (
+CREATE AGGREGATE attrib.path_agg(path text, conversions "any", value "any", non_conversions "any", options jsonb) (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text, float8, float8, float8, jsonb) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text, "any", "any", "any", jsonb) IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text[], float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text[], float8) IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text[], conversions float8) (
+CREATE FUNCTION attrib.path_add(internal, text[], "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text[], "any") IS 'transition function of path_agg';
+CREATE AGGREGATE attrib.path_agg(path text[], conversions "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text[], float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text[], "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text[], float8, float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text[], float8, float8) IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text[], conversions float8, value float8) (
+CREATE FUNCTION attrib.path_add(internal, text[], "any", "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text[], "any", "any") IS 'transition function of path_agg';
+CREATE AGGREGATE attrib.path_agg(path text[], conversions "any", value "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text[], float8, float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text[], "any", "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text[], float8, float8, float8) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text[], float8, float8, float8)
+CREATE FUNCTION attrib.path_add(internal, text[], "any", "any", "any") RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text[], "any", "any", "any")
     IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text[], conversions float8, value float8, non_conversions float8) (
+CREATE AGGREGATE attrib.path_agg(path text[], conversions "any", value "any", non_conversions "any") (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text[], float8, float8, float8) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text[], "any", "any", "any") IS 'the sum of counted paths';
 
-CREATE FUNCTION attrib.path_add(internal, text[], float8, float8, float8, jsonb) RETURNS internal
-    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.path_add(internal, text[], float8, float8, float8, jsonb)
+CREATE FUNCTION attrib.path_add(internal, text[], "any", "any", "any", jsonb) RETURNS internal
+    AS 'MODULE_PATHNAME', 'attrib_path_add' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION attrib.path_add(internal, text[], "any", "any", "any", jsonb)
     IS 'transition function of path_agg';
-CREATE AGGREGATE attrib.path_agg(path text[], conversions float8, value float8, non_conversions float8, options jsonb) (
+CREATE AGGREGATE attrib.path_agg(path text[], conversions "any", value "any", non_conversions "any", options jsonb) (
     SFUNC = attrib.path_add, STYPE = internal, SSPACE = 8192, FINALFUNC = attrib.path_final,
     COMBINEFUNC = attrib.path_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.path_agg(text[], float8, float8, float8, jsonb) IS 'the sum of counted paths';
+COMMENT ON AGGREGATE attrib.path_agg(text[], "any", "any", "any", jsonb) IS 'the sum of counted paths';
 

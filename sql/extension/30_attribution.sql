@@ -58,7 +58,7 @@ CREATE FUNCTION attrib.journey_last(x anyelement, at "any", channel "any", conve
     AS 'MODULE_PATHNAME', 'attrib_journey_last' LANGUAGE C WINDOW STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION attrib.journey_last IS 'x on the last row of this row''s journey';
 
-CREATE FUNCTION attrib.touch_credit(at "any", channel "any", converted "any", value float8 = 1,
+CREATE FUNCTION attrib.touch_credit(at "any", channel "any", converted "any", value "any" = 1,
                                     model text = 'linear', paths attrib.paths = NULL, options jsonb = '{}')
     RETURNS float8
     AS 'MODULE_PATHNAME', 'attrib_touch_credit' LANGUAGE C WINDOW STABLE PARALLEL SAFE;
@@ -85,25 +85,25 @@ CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", conve
 COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any")
     IS 'each channel''s Markov credit, straight from events';
 
-CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8) RETURNS internal
+CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", "any") RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_markov_add' LANGUAGE C STABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8)
+COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", "any")
     IS 'transition function of markov_agg';
-CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value float8) (
+CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value "any") (
     SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.markov_final,
     COMBINEFUNC = attrib.markov_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", float8)
+COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", "any")
     IS 'each channel''s Markov credit, straight from events';
 
-CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8, jsonb) RETURNS internal
+CREATE FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", "any", jsonb) RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_markov_add' LANGUAGE C STABLE PARALLEL SAFE;
-COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", float8, jsonb)
+COMMENT ON FUNCTION attrib.markov_add(internal, "any", "any", "any", "any", "any", jsonb)
     IS 'transition function of markov_agg';
-CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value float8, options jsonb) (
+CREATE AGGREGATE attrib.markov_agg(user_id "any", at "any", channel "any", converted "any", value "any", options jsonb) (
     SFUNC = attrib.markov_add, STYPE = internal, SSPACE = 128, FINALFUNC = attrib.markov_final,
     COMBINEFUNC = attrib.markov_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
-COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", float8, jsonb)
+COMMENT ON AGGREGATE attrib.markov_agg("any", "any", "any", "any", "any", jsonb)
     IS 'each channel''s Markov credit, straight from events';
 

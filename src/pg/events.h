@@ -8,7 +8,7 @@
 #ifndef ATTRIB_PG_EVENTS_H
 #define ATTRIB_PG_EVENTS_H
 
-#include "pg/argument.h"
+#include "pg/convert.h"
 #include "pg/options.h"
 
 #include "journey/journey.h"
@@ -35,6 +35,40 @@ static inline bool
 read_optional_flag(const Argument *argument, NullableDatum datum)
 {
 	return !datum.isnull && read_flag(argument, datum.value);
+}
+
+/* A value or a count: any number, also as money or as text. */
+typedef struct AmountReader
+{
+	Converter converter;
+	bool is_quoted; /* a literal without a type, which arrives as a C string */
+} AmountReader;
+
+/* An argument that the overload lacks has no type. */
+static inline AmountReader
+amount_reader_create(Argument argument)
+{
+	bool is_quoted = argument.type == UNKNOWNOID;
+
+	if (is_quoted || !OidIsValid(argument.type))
+		argument.type = TEXTOID;
+	return (AmountReader){converter_create(argument, (Field){.type = FIELD_NUMBER}), is_quoted};
+}
+
+/* NULL and blank are 0. */
+static ALWAYS_INLINE double
+read_amount(const AmountReader *reader, NullableDatum datum)
+{
+	FieldValue value;
+
+	if (LIKELY(reader->converter.conversion == FROM_FLOAT8) || datum.isnull)
+		return read_finite(&reader->converter.argument, datum);
+	if (reader->is_quoted)
+		datum.value = bytes_datum(text_of(DatumGetCString(datum.value)));
+	if (is_missing_value(&reader->converter, datum))
+		return 0;
+	convert(&reader->converter, datum.value, &value);
+	return value.number;
 }
 
 /* Reads the journey options, and with them those of `more` unless its specs are NULL. */

@@ -25,6 +25,7 @@ typedef struct JourneySetup
 {
 	KeyReader user;
 	NameReader *channel;
+	AmountReader value;
 	EventFormat format;
 	MarkovOptions markov;
 } JourneySetup;
@@ -48,6 +49,7 @@ create_setup(const AggregateCall *call)
 	require_flag_type(&arguments[ARG_CONVERTED]);
 	setup->user = key_reader_create(&arguments[ARG_USER]);
 	setup->channel = name_reader_create(&arguments[ARG_CHANNEL]);
+	setup->value = amount_reader_create(arguments[ARG_VALUE]);
 	setup->markov = default_markov_options;
 	setup->format = event_format_create(
 		read_journey_rules(call->constants[ARG_OPTIONS], &arguments[ARG_AT], more),
@@ -93,7 +95,7 @@ add_event(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	Instant at = read_optional_instant(&arguments[ARG_AT], row[ARG_AT]);
 	uint32_t channel = read_channel(setup->format.channels, setup->channel, row[ARG_CHANNEL]);
 	bool converted = read_optional_flag(&arguments[ARG_CONVERTED], row[ARG_CONVERTED]);
-	double value = read_finite(&arguments[ARG_VALUE], ARG_OR_NULL(ARG_VALUE + 1));
+	double value = read_amount(&setup->value, ARG_OR_NULL(ARG_VALUE + 1));
 	uint64_t key[2];
 
 	if (LIKELY(at != NO_INSTANT && !key_is_missing(&setup->user, row[ARG_USER])))

@@ -67,7 +67,7 @@ typedef struct JourneyWindow
 	Argument arguments[MOST_ARGUMENTS];
 	KeyReader *user;
 	ExprState *value; /* NULL if there is none */
-	Argument value_argument;
+	AmountReader value_reader;
 	NameReader *channel;
 	Channels *channels;
 	Event *events;
@@ -94,16 +94,12 @@ typedef struct JourneyWindow
 static void
 find_value(JourneyWindow *job, FunctionCallInfo fcinfo)
 {
-	if (job->kind == &credit_kind)
-	{
-		job->value = argument_expression(PG_WINDOW_OBJECT(), CREDIT_ARG_VALUE);
-		job->value_argument = job->arguments[CREDIT_ARG_VALUE];
-	}
-	else
-	{
-		job->value = sibling_argument(fcinfo, credit_kind.name, CREDIT_ARG_VALUE);
-		job->value_argument.label = "argument \"value\" of touch_credit";
-	}
+	job->value = job->kind == &credit_kind
+					 ? argument_expression(PG_WINDOW_OBJECT(), CREDIT_ARG_VALUE)
+					 : sibling_argument(fcinfo, credit_kind.name, CREDIT_ARG_VALUE);
+	if (job->value)
+		job->value_reader = amount_reader_create(
+			window_argument(PG_WINDOW_OBJECT(), "value", (Node *) job->value->expr));
 }
 
 static JourneyWindow *
@@ -235,7 +231,7 @@ read_partition(JourneyWindow *job, WindowObject window)
 		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
 											 row_argument(&row, at + AFTER_AT_CONVERTED));
 		if (job->value)
-			event.value = read_finite(&job->value_argument, row_expression(&row, job->value));
+			event.value = read_amount(&job->value_reader, row_expression(&row, job->value));
 		if (job->count == job->capacity)
 			make_room(job);
 		job->events[job->count++] = event;

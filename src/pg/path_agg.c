@@ -24,6 +24,9 @@ typedef struct PathSetup
 {
 	NameOrder order;
 	Text separator;
+	AmountReader conversions;
+	AmountReader value;
+	AmountReader non_conversions;
 } PathSetup;
 
 typedef struct PathState
@@ -55,6 +58,9 @@ create_setup(const AggregateCall *call)
 	Argument name = {.type = TEXTOID, .collation = call->arguments[ARG_PATH].collation};
 
 	setup->order = name_order_of(name_reader_create(&name));
+	setup->conversions = amount_reader_create(call->arguments[ARG_CONVERSIONS]);
+	setup->value = amount_reader_create(call->arguments[ARG_VALUE]);
+	setup->non_conversions = amount_reader_create(call->arguments[ARG_NON_CONVERSIONS]);
 	setup->separator = TEXT(">");
 	OPTIONS_READ(call->constants[ARG_OPTIONS], {path_options, setup});
 	if (setup->separator.length == 0)
@@ -89,12 +95,13 @@ static const AggregateKind path_kind = {
 	export_state,     import_state};
 
 static double
-read_journeys(const Argument *argument, NullableDatum datum)
+read_journeys(const AmountReader *reader, NullableDatum datum)
 {
-	double count = read_finite(argument, datum);
+	double count = read_amount(reader, datum);
 
 	if (count < 0)
-		FAIL(PROBLEM_OUT_OF_RANGE, formatted("%s must not be negative", argument->label),
+		FAIL(PROBLEM_OUT_OF_RANGE,
+			 formatted("%s must not be negative", reader->converter.argument.label),
 			 formatted("It counts journeys, but one row has the value %g.", count),
 			 "The arguments are path, conversions, value, non_conversions. Put refunds in the "
 			 "value.");
@@ -109,10 +116,9 @@ attrib_path_add(PG_FUNCTION_ARGS)
 	const Argument *arguments = state->base.call->arguments;
 	const PathSetup *setup = state->base.call->setup;
 	NullableDatum path = fcinfo->args[ARG_PATH + 1];
-	Tally tally = {
-		read_journeys(&arguments[ARG_CONVERSIONS], ARG_OR_NULL(ARG_CONVERSIONS + 1)),
-		read_finite(&arguments[ARG_VALUE], ARG_OR_NULL(ARG_VALUE + 1)),
-		read_journeys(&arguments[ARG_NON_CONVERSIONS], ARG_OR_NULL(ARG_NON_CONVERSIONS + 1))};
+	Tally tally = {read_journeys(&setup->conversions, ARG_OR_NULL(ARG_CONVERSIONS + 1)),
+				   read_amount(&setup->value, ARG_OR_NULL(ARG_VALUE + 1)),
+				   read_journeys(&setup->non_conversions, ARG_OR_NULL(ARG_NON_CONVERSIONS + 1))};
 
 	if (tally.value != 0 && tally.conversions == 0)
 		FAIL(

@@ -12,6 +12,12 @@ node_of(WindowObject window)
 	return ((const WindowHead *) window)->node;
 }
 
+Argument
+window_argument(WindowObject window, const char *role, Node *expression)
+{
+	return argument_describe(role, expression, node_of(window)->ss.ps.state);
+}
+
 void
 window_arguments(FunctionCallInfo fcinfo, const char *const *roles, Argument *arguments)
 {
@@ -23,7 +29,7 @@ window_arguments(FunctionCallInfo fcinfo, const char *const *roles, Argument *ar
 			list_length(expressions))
 		elog(ERROR, "window object has an unexpected layout");
 	for (int i = 0; roles[i]; i++)
-		arguments[i] = argument_describe(roles[i], list_nth(expressions, i), node->ss.ps.state);
+		arguments[i] = window_argument(PG_WINDOW_OBJECT(), roles[i], list_nth(expressions, i));
 }
 
 KeyReader *

@@ -23,6 +23,8 @@ typedef struct WindowHead
 	List *arguments; /* of ExprState */
 } WindowHead;
 
+extern Argument window_argument(WindowObject window, const char *role, Node *expression);
+
 /* Describes the arguments, whose names `roles` lists up to a NULL. */
 extern void window_arguments(FunctionCallInfo fcinfo, const char *const *roles,
 							 Argument *arguments);

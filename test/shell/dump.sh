@@ -26,6 +26,9 @@ expect 'names are read in LATIN1' \
     "$(sql --dbname latin --command "SELECT min(channel) FROM stored, attrib.markov(paths)" 2>/dev/null)" 'télé 0'
 written="SELECT attrib.merge_agg(p) FROM (SELECT attrib.path_agg('télé > ß', 1) UNION ALL SELECT attrib.journey_agg(1, now(), 'é'::text, true)) s (p)"
 expect 'and written as UTF-8' "$(sql --dbname latin --command "$written" | md5sum)" "$(sql --dbname original --command "$written" | md5sum)"
+spaced="SELECT channel FROM attrib.credit(attrib.transform((SELECT attrib.path_agg(U&'été\\00A0» télé » clé', 1, 0, 0, '{\"separator\": \"»\"}')),
+                                                          '{\"rename\": {\"télé\": \"ça\"}}'), 'last_non_direct', '{\"direct\": \"clé\"}') LIMIT 1"
+expect 'options name them in LATIN1' "$(sql --dbname latin --command "$spaced")" 'ça'
 
 for database in original restored latin; do dropdb "$database"; done
 done_testing
