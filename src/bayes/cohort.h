@@ -6,6 +6,10 @@
  * block.  A block's row is an offset and then `width` covariates.  All are
  * multiplied by -1 on a row that did not convert, so that the likelihood of
  * every row is sigma(eta).  Rows that a lane lacks have likelihood 1.
+ *
+ * One user with far more rows than the next would leave the other lanes idle.  So
+ * the users of the first blocks may also be *spread*: each has a further block of
+ * their own, with their rows dealt over all its lanes.
  */
 #ifndef ATTRIB_BAYES_COHORT_H
 #define ATTRIB_BAYES_COHORT_H
@@ -41,9 +45,10 @@ typedef struct Cohort
 	size_t width;
 	size_t users;
 	size_t blocks;
+	size_t spread;    /* users; their own blocks follow the others */
 	size_t most_rows; /* in one block */
 	size_t rows_at;
-	uint32_t starts[]; /* blocks + 1 row numbers; then the number in the list of each lane's user */
+	uint32_t starts[]; /* of all blocks, and their end; then each place's number in the list */
 } Cohort;
 
 extern Cohort *cohort_create(const UserList *list, size_t lanes);
@@ -72,7 +77,7 @@ cohort_rows(const Cohort *cohort, size_t block)
 static inline size_t
 cohort_user(const Cohort *cohort, size_t place)
 {
-	return cohort->starts[cohort->blocks + 1 + place];
+	return cohort->starts[cohort->blocks + cohort->spread + 1 + place];
 }
 
 #endif

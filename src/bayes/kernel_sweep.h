@@ -37,6 +37,7 @@ struct Sweep
 	Lanes *sums; /* laid out as a draw */
 	Tile *work;
 	Tile *gradients;
+	Tile *spread; /* one user's coefficients in all lanes of [j][0], and the gradient in [j][1] */
 };
 
 static void
@@ -69,7 +70,8 @@ sweep_create(const Cohort *cohort, MixtureShape shape, UserStates states)
 					 .draw = NEW_ARRAY(float, draw_length(shape)),
 					 .sums = lanes_new(draw_length(shape)),
 					 .work = tiles_new(shape.width),
-					 .gradients = tiles_new(shape.components * shape.width)};
+					 .gradients = tiles_new(shape.components * shape.width),
+					 .spread = tiles_new(shape.width)};
 	return sweep;
 }
 
@@ -142,6 +144,31 @@ add_block(const Cohort *cohort, size_t block, const Lanes *beta, Lanes *gradient
 		add_rows(rows, t, 2, width, beta, gradient, &total);
 	if (count & 1)
 		add_rows(rows, count - 1, 1, width, beta, gradient, &total);
+	return total;
+}
+
+/* The same for a block whose users are spread, one user after the other. */
+static __attribute__((noinline)) LogLikelihood
+add_spread_block(const Sweep *sweep, size_t block, const Lanes *beta, Lanes *gradient)
+{
+	const Cohort *cohort = sweep->cohort;
+	LogLikelihood total = log_likelihood_start();
+	Tile *own = sweep->spread;
+
+	for (size_t j = 0; j < cohort->width; j++)
+		gradient[j * TILE] = lanes_of(0);
+	for (size_t lane = 0; lane < LANES && block * LANES + lane < cohort->spread; lane++)
+	{
+		for (size_t j = 0; j < cohort->width; j++)
+			own[j][0] = lanes_of(beta[j * TILE][lane]);
+
+		LogLikelihood user =
+			add_block(cohort, cohort->blocks + block * LANES + lane, &own[0][0], &own[0][1]);
+
+		total.sum[lane] = (float) lanes_sum(log_likelihood_total(&user));
+		for (size_t j = 0; j < cohort->width; j++)
+			gradient[j * TILE][lane] = (float) lanes_sum(own[j][1]);
+	}
 	return total;
 }
 
@@ -224,11 +251,14 @@ differentiate_tile(Sweep *sweep, size_t tile, StepKind kind)
 		transform(sweep->draw + k * length, width, z, sweep->work);
 		for (size_t b = 0; b < TILE; b++)
 		{
-			LogLikelihood block = add_block(sweep->cohort, tile * TILE + b, &sweep->work[0][b],
-											&sweep->gradients[k * width][b]);
+			size_t block = tile * TILE + b;
+			Lanes *beta = &sweep->work[0][b], *gradient = &sweep->gradients[k * width][b];
+			LogLikelihood rows = UNLIKELY(block * LANES < sweep->cohort->spread)
+									 ? add_spread_block(sweep, block, beta, gradient)
+									 : add_block(sweep->cohort, block, beta, gradient);
 
 			if (shape.components > 1 || kind != INNER_STEP)
-				total[b] = logs[k][b] = log_likelihood_total(&block);
+				total[b] = logs[k][b] = log_likelihood_total(&rows);
 		}
 	}
 	if (shape.components > 1 || kind == LAST_STEP)
