@@ -36,6 +36,13 @@ typedef struct ChainLog
 	double *draws;
 } ChainLog;
 
+/* For each draw, in the arrays of quantities, features and residuals. */
+static inline size_t
+logged_numbers(const Basis *basis, MixtureShape shape)
+{
+	return quantity_count(basis, shape) + shape.components * at_factor(shape) + shape.width;
+}
+
 typedef struct Candidate
 {
 	const Sampling *sampling;

@@ -13,6 +13,9 @@
 /* The sample takes no further user once it holds this many numbers. */
 #define MOST_SAMPLED_NUMBERS ((size_t) 1 << 26)
 
+/* The states and the draws of all chains may grow to this many. */
+#define MOST_CHAIN_NUMBERS 5e8
+
 #define MOST_DIVERGENT_SHARE 0.01
 
 static const char *const prior_names[] = {"default", "bayesm", NULL};
@@ -182,8 +185,7 @@ report_doubts(const Mixture *mixture, const Choice *choice, const MixtureOptions
 		report_unconverged(
 			options->keeps_model, options->allow_unconverged,
 			formatted("After %zu draws a chain, %s.", choice->digest.length, choice->verdict.worst),
-			has_segments ? "Raise the option \"max_iterations\", or fit fewer "
-						   "components."
+			has_segments ? "Raise the option \"max_iterations\", or fit fewer components."
 						 : "Raise the option \"max_iterations\", or fit fewer terms.");
 	else if (has_segments && segment_rhat(mixture) > WORST_SEGMENT_RHAT)
 		WARN("the segments are not identified",
@@ -229,6 +231,28 @@ add_metrics(Table *metrics, const Sample *sample, const Mixture *mixture, const 
 		metrics_add(metrics, figures[i].name, figures[i].value);
 }
 
+static size_t
+most_components(const MixtureOptions *options)
+{
+	return options->components ? options->components : (size_t) options->max_components;
+}
+
+/* Before the sampler starts, rather than after hours of it. */
+static void
+require_room_for_chains(const Sample *sample, const Basis *basis, const MixtureOptions *options)
+{
+	MixtureShape shape = {most_components(options), basis->width};
+	size_t each = sample->taken.users * (1 + shape.width) +
+				  (size_t) options->max_iterations * logged_numbers(basis, shape);
+	double numbers = (double) options->chains * (double) each;
+
+	if (numbers > MOST_CHAIN_NUMBERS)
+		FAIL(PROBLEM_PAST_LIMIT, "the chains could grow too large",
+			 formatted("They could hold %.0f million numbers, and the limit is %.0f million.",
+					   numbers / 1e6, MOST_CHAIN_NUMBERS / 1e6),
+			 "Lower the number of chains, or the option \"max_iterations\" or \"max_users\".");
+}
+
 static Sampling
 plan_sampling(const Sample *sample, const UserSource *source, const MixtureOptions *options)
 {
@@ -238,10 +262,11 @@ plan_sampling(const Sample *sample, const UserSource *source, const MixtureOptio
 	sampling.basis = basis_create(
 		source, (const double *) sample->rows.bytes, sample->taken.rows,
 		(PriorOptions){options->prior, options->spread, options->base_rate}, &sampling.prior);
-	sampling.cohort = cohort_of(sample, &sampling.basis);
+	require_room_for_chains(sample, &sampling.basis, options);
 	if (options->users)
 		require_room_for_profiles(sample->all.users, (MixtureShape){GREATER(options->components, 1),
 																	sampling.basis.width});
+	sampling.cohort = cohort_of(sample, &sampling.basis);
 	return sampling;
 }
 
@@ -280,11 +305,9 @@ mixture_fit(Model *model, const UserSource *source, const MixtureOptions *option
 
 	Sampling sampling = plan_sampling(&sample, source, options);
 	Choice choice = choose_and_sample(
-		&sampling,
-		(ChoiceRules){GREATER(options->components, 1),
-					  options->components ? options->components : (size_t) options->max_components,
-					  (size_t) options->max_iterations, options->min_ess, probes, probe_count,
-					  sample.taken.rows});
+		&sampling, (ChoiceRules){GREATER(options->components, 1), most_components(options),
+								 (size_t) options->max_iterations, options->min_ess, probes,
+								 probe_count, sample.taken.rows});
 	int64_t *origins = NEW_ARRAY(int64_t, KEPT_DRAWS);
 	Mixture mixture = {.basis = sampling.basis,
 					   .draws = digest_draws(&choice.digest, KEPT_DRAWS, origins),

@@ -4,6 +4,9 @@
  */
 #include "bayes/roster.h"
 
+/* More would not fit in a model, and each takes about 100 bytes. */
+#define MOST_NAMED_USERS 10000000
+
 Roster *
 roster_create(Text column, UserKind kind)
 {
@@ -19,6 +22,11 @@ add_name(Roster *roster, Text key, Text name)
 	uint32_t known = roster->keys->count;
 	uint32_t code = dictionary_code(roster->keys, key);
 
+	if (code >= MOST_NAMED_USERS)
+		FAIL(PROBLEM_PAST_LIMIT, formatted("%s has too many values", quoted(roster->column)),
+			 formatted("At most %d users can be named.", MOST_NAMED_USERS),
+			 "Take a part of the users at a time, or for a model set the option \"users\" to "
+			 "false.");
 	RESERVE(roster->names, roster->capacity, roster->keys->count);
 	if (code == known || text_order(name, roster->names[code]) < 0)
 	{
