@@ -9,7 +9,7 @@
 #include "bayes/basis.h"
 
 #include "base/sort.h"
-#include "bayes/diagnostics.h"
+#include "bayes/posterior.h"
 #include "numeric/vector.h"
 
 #define CONCENTRATION 5
@@ -33,12 +33,6 @@ typedef struct Survey
 	double scale; /* 0 for a column to drop */
 	double farthest;
 } Survey;
-
-const char *
-describe_term(Text term, Text level)
-{
-	return level.bytes ? formatted("%s level %s", quoted(term), quoted(level)) : quoted(term);
-}
 
 static const char *
 describe_column(const UserSource *source, size_t column)

@@ -75,9 +75,6 @@ quantity_count(const Basis *basis, MixtureShape shape)
 extern void basis_describe(const Basis *basis, MixtureShape shape, const double *draw,
 						   double *quantities);
 
-/* For messages: "x", or "g" level "b". */
-extern const char *describe_term(Text term, Text level);
-
 extern void model_put_basis(Model *model, const Basis *basis);
 extern Basis model_basis(const Model *model, size_t column_count);
 

@@ -100,8 +100,10 @@ index_users(Bidder *bidder, InputColumn column, FieldList *fields)
 		return;
 	if (is_number)
 		bidder->kind = USERS_BY_NUMBER;
-	bidder->by_name =
-		index_create(fields, (Field){column.name, FIELD_LABEL, true}, 2 * profiles->count);
+	else if (column.ignores_case && bidder->kind == USERS_BY_TEXT)
+		bidder->kind = USERS_IN_ANY_CASE;
+	bidder->by_name = index_create(
+		fields, (Field){column.name, FIELD_LABEL, true, .keeps_case = true}, 2 * profiles->count);
 	index_names(bidder);
 }
 

@@ -4,6 +4,7 @@
  */
 #include "bayes/digest.h"
 
+#include "bayes/posterior.h"
 #include "numeric/vector.h"
 
 typedef struct Judge

@@ -120,12 +120,19 @@ name_quantity(const Basis *basis, size_t quantity)
 						  basis->terms[(place - 1) % terms], basis->levels[(place - 1) % terms]};
 }
 
-static const double *
-column_of(const double *quantities, size_t rows, size_t stride, double *column)
+/* Of the numbers that lie `stride` apart. */
+static Bounds
+interval_of(const double *quantities, size_t count, size_t stride, double confidence)
 {
-	for (size_t row = 0; row < rows; row++)
-		column[row] = quantities[row * stride];
-	return column;
+	double *column = NEW_ARRAY(double, count);
+
+	for (size_t i = 0; i < count; i++)
+		column[i] = quantities[i * stride];
+
+	Bounds interval = central_interval(column, count, confidence);
+
+	host_free(column);
+	return interval;
 }
 
 Table *
@@ -134,22 +141,20 @@ read_mixture_posterior(const Model *model, const ReaderArguments *arguments)
 	Mixture mixture = mixture_open(model, ANY_COUNT);
 	size_t stride = quantity_count(&mixture.basis, mixture.draws.shape);
 	const double *quantities = mixture_quantities(&mixture);
-	double *column = NEW_ARRAY(double, GREATER(PRIOR_DRAWS, mixture.draws.count));
+	double confidence = arguments->confidence;
 	Table *table = posterior_new();
 
 	for (size_t q = 0; q < shown_quantities(&mixture); q++)
 	{
 		PosteriorRow row = name_quantity(&mixture.basis, q);
-		Bounds prior =
-			central_interval(column_of(mixture.prior_quantities + q, PRIOR_DRAWS, stride, column),
-							 PRIOR_DRAWS, arguments->confidence);
 
 		row.summary = mixture.summaries[q];
-		row.draws = column_of(quantities + q, mixture.draws.count, stride, column);
-		row.draw_count = mixture.draws.count;
-		row.prior = row.term.bytes ? &prior : NULL;
+		row.interval = interval_of(quantities + q, mixture.draws.count, stride, confidence);
+		row.prior = row.term.bytes
+						? interval_of(mixture.prior_quantities + q, PRIOR_DRAWS, stride, confidence)
+						: NO_BOUNDS;
 		row.converged = mixture.converged && !(row.summary.rhat > WORST_SEGMENT_RHAT);
-		posterior_add(table, &row, arguments->confidence);
+		posterior_add(table, &row);
 	}
 	return table;
 }

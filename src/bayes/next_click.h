@@ -16,8 +16,7 @@ typedef struct ClickScorer
 
 extern ClickScorer *click_scorer_create(const Model *model);
 
-/* channel, probability.  `events` come in any order, and are rearranged.  `next` lacks a channel.
- */
+/* channel, probability.  `events` are in any order, and get sorted.  `next` lacks a channel. */
 extern Table *next_click_table(const ClickScorer *scorer, Touch *events, size_t count, Touch next);
 
 #endif

@@ -19,11 +19,10 @@ posterior_new(void)
 }
 
 void
-posterior_add(Table *posterior, const PosteriorRow *row, double confidence)
+posterior_add(Table *posterior, const PosteriorRow *row)
 {
 	DrawSummary summary = row->summary;
-	Bounds interval = central_interval(row->draws, row->draw_count, confidence);
-	Bounds prior = row->prior ? *row->prior : (Bounds){NAN, NAN};
+	Bounds interval = row->interval, prior = row->prior;
 
 	TABLE_ADD(posterior, {.text = row->part},
 			  {.integer = row->component > 0 ? row->component : NO_INTEGER}, {.text = row->term},
@@ -31,6 +30,12 @@ posterior_add(Table *posterior, const PosteriorRow *row, double confidence)
 			  {.number = interval.low}, {.number = interval.high}, {.number = summary.rhat},
 			  {.number = summary.ess}, {.integer = row->converged}, {.number = summary.ess_tail},
 			  {.number = prior.low}, {.number = prior.high});
+}
+
+const char *
+describe_term(Text term, Text level)
+{
+	return level.bytes ? formatted("%s level %s", quoted(term), quoted(level)) : quoted(term);
 }
 
 void

@@ -10,6 +10,8 @@
 #include "base/table.h"
 #include "bayes/diagnostics.h"
 
+#define NO_BOUNDS ((Bounds){NAN, NAN})
+
 typedef struct PosteriorRow
 {
 	Text part;
@@ -17,14 +19,16 @@ typedef struct PosteriorRow
 	Text term;
 	Text level;
 	DrawSummary summary; /* of all draws; an importance sampler has an ESS but no R-hat */
-	const double *draws; /* of equal weight, and perhaps thinned; they give the interval */
-	size_t draw_count;
-	const Bounds *prior; /* the prior's interval, or NULL */
-	bool converged;      /* the fit as a whole */
+	Bounds interval;
+	Bounds prior;   /* the prior's interval */
+	bool converged; /* the fit as a whole */
 } PosteriorRow;
 
 extern Table *posterior_new(void);
-extern void posterior_add(Table *posterior, const PosteriorRow *row, double confidence);
+extern void posterior_add(Table *posterior, const PosteriorRow *row);
+
+/* For messages: "x", or "g" level "b". */
+extern const char *describe_term(Text term, Text level);
 
 /*
  * Rows that say `converged` = false may be shown, with a warning.  A model that

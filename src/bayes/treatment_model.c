@@ -178,17 +178,12 @@ read_posterior(const Model *model, const ReaderArguments *arguments)
 							.level = c[KEPT_LEVEL].text,
 							.summary = {c[KEPT_MEAN].number, c[KEPT_SD].number, c[KEPT_RHAT].number,
 										c[KEPT_ESS].number, c[KEPT_ESS_TAIL].number},
+							.interval = r->interval,
+							.prior = NO_BOUNDS,
 							.converged = converged};
 
-		if (r->is_effect)
-			continue;
-		posterior_add(table, &row, arguments->confidence);
-
-		/* The row has no draws, as its interval is already known. */
-		Cell *added = table->cells + (table->row_count - 1) * table->column_count;
-
-		added[table_column(table, "low")].number = r->interval.low;
-		added[table_column(table, "high")].number = r->interval.high;
+		if (!r->is_effect)
+			posterior_add(table, &row);
 	}
 	return table;
 }

@@ -3,6 +3,8 @@
  *		A treatment model's parameters as people read them: named, and in the columns' own units.
  */
 #include "bayes/treatment_design.h"
+
+#include "bayes/posterior.h"
 #include "design/centring.h"
 
 typedef struct Report
@@ -43,8 +45,7 @@ describe_column(const TreatmentDesign *design, size_t column)
 {
 	Label label = label_column(design, column);
 
-	return label.level.bytes ? formatted("%s level %s", quoted(label.term), quoted(label.level))
-							 : quoted(label.term);
+	return describe_term(label.term, label.level);
 }
 
 static void

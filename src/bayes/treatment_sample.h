@@ -25,8 +25,7 @@ typedef struct Sample
 	double acceptance;
 } Sample;
 
-/* Importance sampling from the grid's normals.  While the weights are poor, it adapts and draws
- * more. */
+/* Importance sampling from the grid.  While the weights are poor, it adapts and draws more. */
 extern Sample sample_grid(Crew crew, Assumptions assumptions, Grid grid, size_t draws,
 						  uint64_t seed);
 extern bool weights_are_good(WeightQuality quality);

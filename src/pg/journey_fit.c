@@ -37,17 +37,17 @@ static const char *const role_names[ROLES] = {"user_column",      "time_column",
 
 typedef struct TouchPlan
 {
-	int columns[ROLES]; /* among those of the scan, or -1 */
+	int columns[ROLES]; /* among those of the scan, or -1; two roles may share one */
 	bool keeps_names;
 } TouchPlan;
 
 typedef struct TouchScan
 {
 	TouchPlan plan;
-	const Argument *arguments;
+	const Argument *arguments[ROLES]; /* NULL for a role without a column */
 	UserReader users;
 	NameReader *channel;
-	RecordReader *numbers[ROLES];
+	RecordReader *activity; /* reads the clicks and then the seconds, if they are given */
 	TouchLog log;
 } TouchScan;
 
@@ -61,12 +61,18 @@ typedef struct CovariateRows
 } CovariateRows;
 
 static RecordReader *
-number_reader_create(const ScanCall *call, int column)
+activity_reader_create(const ScanCall *call, const TouchPlan *plan)
 {
-	Field *field = NEW(Field);
-	RecordReader *reader = record_reader_create(field, 1);
+	InputRow input = row_columns(call->columns);
+	Field *fields = NEW_ARRAY(Field, 2);
+	size_t count = 0;
 
-	*field = (Field){row_columns(call->columns).columns[column].name, FIELD_NUMBER};
+	for (Role role = CLICKS; role <= SECONDS; role++)
+		if (plan->columns[role] >= 0)
+			fields[count++] = (Field){input.columns[plan->columns[role]].name, FIELD_NUMBER, true};
+
+	RecordReader *reader = record_reader_create(fields, count);
+
 	record_reader_bind(reader, call->columns);
 	return reader;
 }
@@ -75,51 +81,59 @@ static void *
 start_scan(const ScanCall *call)
 {
 	TouchScan *scan = NEW(TouchScan);
-	const int *columns = scan->plan.columns;
+	const TouchPlan *plan = (const TouchPlan *) call->plan.bytes;
+	const Argument **arguments = scan->arguments;
 
-	scan->plan = *(const TouchPlan *) call->plan.bytes;
-	scan->arguments = call->arguments;
-	require_time_type(&call->arguments[TIME]);
-	require_flag_type(&call->arguments[CONVERTED]);
-	if (columns[BRAND_FLAG] >= 0)
-		require_flag_type(&call->arguments[columns[BRAND_FLAG]]);
-	for (Role role = CLICKS; role <= SECONDS; role++)
-		if (columns[role] >= 0)
-			scan->numbers[role] = number_reader_create(call, columns[role]);
-	scan->users = user_reader_create(call, USER, scan->plan.keeps_names);
-	scan->channel = name_reader_create(&call->arguments[CHANNEL]);
+	scan->plan = *plan;
+	for (Role role = USER; role < ROLES; role++)
+		arguments[role] = plan->columns[role] >= 0 ? &call->arguments[plan->columns[role]] : NULL;
+	require_time_type(arguments[TIME]);
+	require_flag_type(arguments[CONVERTED]);
+	if (arguments[BRAND_FLAG])
+		require_flag_type(arguments[BRAND_FLAG]);
+	scan->activity = activity_reader_create(call, plan);
+	scan->users = user_reader_create(call, (size_t) plan->columns[USER], plan->keeps_names);
+	scan->channel = name_reader_create(arguments[CHANNEL]);
 	touch_log_start(&scan->log, name_order_of(scan->channel), call->identity);
 	scan->log.store.format->is_exported = IsParallelWorker();
 	return scan;
 }
 
-static double
-read_activity(const TouchScan *scan, Role role, const NullableDatum *row)
+static NullableDatum
+datum_of(const TouchScan *scan, Role role, const NullableDatum *row)
 {
-	const FieldValue *value =
-		scan->numbers[role] ? record_read_columns(scan->numbers[role], row) : NULL;
+	return scan->arguments[role] ? row[scan->plan.columns[role]] : (NullableDatum){0, true};
+}
 
-	return value ? require_activity(value->number, scan->arguments[scan->plan.columns[role]].label)
-				 : 0;
+static Touch
+read_touch(const TouchScan *scan, const NullableDatum *row, bool converted)
+{
+	const Argument *const *arguments = scan->arguments;
+	const FieldValue *activity = record_read_columns(scan->activity, row);
+	Touch touch = {read_instant(arguments[TIME], datum_of(scan, TIME, row).value),
+				   read_channel(scan->log.channels, scan->channel, datum_of(scan, CHANNEL, row)),
+				   converted,
+				   read_optional_flag(arguments[BRAND_FLAG], datum_of(scan, BRAND_FLAG, row))};
+
+	if (arguments[CLICKS])
+		touch.clicks = require_activity(activity++->number, arguments[CLICKS]->label);
+	if (arguments[SECONDS])
+		touch.seconds = require_activity(activity->number, arguments[SECONDS]->label);
+	return touch;
 }
 
 static void
 add_event(void *state, const NullableDatum *row)
 {
 	TouchScan *scan = state;
-	int brand = scan->plan.columns[BRAND_FLAG];
-	bool converted = read_optional_flag(&scan->arguments[CONVERTED], row[CONVERTED]);
+	bool converted = read_optional_flag(scan->arguments[CONVERTED], datum_of(scan, CONVERTED, row));
 	uint64_t key[2];
 
-	if (row[TIME].isnull || !read_user(&scan->users, row[USER], key))
+	if (datum_of(scan, TIME, row).isnull ||
+		!read_user(&scan->users, datum_of(scan, USER, row), key))
 		touch_log_skip(&scan->log, converted);
 	else
-		touch_log_add(&scan->log, key,
-					  (Touch){read_instant(&scan->arguments[TIME], row[TIME].value),
-							  read_channel(scan->log.channels, scan->channel, row[CHANNEL]),
-							  converted,
-							  brand >= 0 && read_optional_flag(&scan->arguments[brand], row[brand]),
-							  read_activity(scan, CLICKS, row), read_activity(scan, SECONDS, row)});
+		touch_log_add(&scan->log, key, read_touch(scan, row, converted));
 }
 
 static void
@@ -143,7 +157,18 @@ import_events(void *state, Reader *in)
 static const ScanKind touch_scan = {"touches", start_scan, add_event, export_events, import_events};
 REGISTER_SCAN_KIND(touch_scan)
 
-/* The four columns that are required come first, each at the place of its role. */
+/* The place of a column among the `*count` that are read, to which it is added if it is new. */
+static int
+place_of(size_t column, size_t *columns, size_t *count)
+{
+	size_t place = 0;
+
+	for (columns[*count] = column; columns[place] != column;)
+		place++;
+	*count += place == *count;
+	return (int) place;
+}
+
 static JourneyData
 read_journeys(FunctionCallInfo fcinfo, const Source *source, CovariateRules rules, bool keeps_names)
 {
@@ -157,9 +182,8 @@ read_journeys(FunctionCallInfo fcinfo, const Source *source, CovariateRules rule
 		Text name = role <= CONVERTED ? required_text(fcinfo, 1 + (int) role, role_names[role])
 									  : optional_text(fcinfo, 1 + (int) role);
 
-		plan.columns[role] = name.bytes ? (int) count : -1;
-		if (name.bytes)
-			columns[count++] = input_find_named(source->input, name);
+		plan.columns[role] =
+			name.bytes ? place_of(input_find_named(source->input, name), columns, &count) : -1;
 	}
 
 	TouchScan *scan =
@@ -168,7 +192,7 @@ read_journeys(FunctionCallInfo fcinfo, const Source *source, CovariateRules rule
 	return (JourneyData){&scan->log,
 						 scan->users.roster,
 						 rules,
-						 scan->arguments[CONVERTED].label,
+						 scan->arguments[CONVERTED]->label,
 						 plan.columns[CLICKS] >= 0,
 						 plan.columns[SECONDS] >= 0,
 						 plan.columns[BRAND_FLAG] >= 0};

@@ -53,6 +53,7 @@ return_model_rows(FunctionCallInfo fcinfo, const char *reader)
 DEFINE_MODEL_READER(coefficients)
 DEFINE_MODEL_READER(effects)
 DEFINE_MODEL_READER(metrics)
+DEFINE_MODEL_READER(posterior)
 
 PG_FUNCTION_INFO_V1(attrib_model_warnings);
 Datum

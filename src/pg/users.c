@@ -4,14 +4,15 @@
  */
 #include "pg/users.h"
 
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 
 static UserKind
-user_kind(const Argument *argument, InputType type)
+user_kind(InputColumn column, Oid type)
 {
-	if (type == INPUT_TEXT)
-		return name_reader_create(argument)->is_loose ? USERS_IN_ANY_CASE : USERS_BY_TEXT;
-	return type == INPUT_INTEGER || (type == INPUT_NUMBER && argument->type != MONEYOID)
+	if (column.type == INPUT_TEXT)
+		return column.ignores_case ? USERS_IN_ANY_CASE : USERS_BY_TEXT;
+	return column.type == INPUT_INTEGER || (column.type == INPUT_NUMBER && type != MONEYOID)
 			   ? USERS_BY_NUMBER
 			   : USERS_BY_KEY;
 }
@@ -27,8 +28,35 @@ user_reader_create(const ScanCall *call, size_t column, bool keeps_names)
 
 	getTypeOutputInfo(argument->type, &output, &is_varlena);
 	fmgr_info(output, &reader.output);
-	reader.roster = roster_create(input.name, user_kind(argument, input.type));
+	reader.roster = roster_create(input.name, user_kind(input, argument->type));
+	reader.has_one_name = reader.keys.path != KEY_OTHER || argument->type == UUIDOID;
+	reader.has_styles =
+		input.type != INPUT_TEXT && input.type != INPUT_INTEGER && argument->type != NUMERICOID;
 	return reader;
+}
+
+/* The same in every connection.  With too few digits, two floats would even share a name. */
+static Text
+print_user(UserReader *reader, Datum user)
+{
+	static const char *const settings[][2] = {{"datestyle", "ISO"},
+											  {"intervalstyle", "postgres"},
+											  {"timezone", "UTC"},
+											  {"extra_float_digits", "1"}};
+
+	if (!reader->has_styles)
+		return from_server(text_of(OutputFunctionCall(&reader->output, user)));
+
+	int level = NewGUCNestLevel();
+
+	for (size_t i = 0; i < COUNT_OF(settings); i++)
+		set_config_option(settings[i][0], settings[i][1], PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+
+	const char *name = OutputFunctionCall(&reader->output, user);
+
+	AtEOXact_GUC(true, level);
+	return from_server(text_of(name));
 }
 
 bool
@@ -37,12 +65,8 @@ read_user(UserReader *reader, NullableDatum user, uint64_t key[2])
 	if (key_is_missing(&reader->keys, user))
 		return false;
 	read_key(&reader->keys, user.value, key);
-
-	/* An integer prints in only one way. */
-	if (reader->keeps_names &&
-		!(reader->keys.path == KEY_INTEGER && roster_name(reader->roster, key).bytes))
-		roster_add(reader->roster, key,
-				   from_server(text_of(OutputFunctionCall(&reader->output, user.value))));
+	if (reader->keeps_names && !(reader->has_one_name && roster_name(reader->roster, key).bytes))
+		roster_add(reader->roster, key, print_user(reader, user.value));
 	return true;
 }
 

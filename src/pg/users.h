@@ -16,6 +16,8 @@ typedef struct UserReader
 	KeyReader keys;
 	FmgrInfo output;
 	bool keeps_names;
+	bool has_one_name; /* equal values print alike */
+	bool has_styles;   /* settings may change how they print */
 	Roster *roster;
 } UserReader;
 

@@ -62,6 +62,16 @@ SELECT ok(bool_and(marked BETWEEN 550 AND 650) AND sum(marked) = 1800, 'and draw
 FROM (SELECT sum(converted::int) AS marked FROM covariates($$(
           SELECT who, date '2026-01-01' AS at, channel, channel IS NULL AS won, 0 AS clicks, 0 AS seconds, 0 AS brand
           FROM generate_series(1, 900) who, unnest('{a, b, c, NULL, NULL}'::text[]) channel)$$) GROUP BY channel) channels;
+CREATE DOMAIN amount AS numeric;
+CREATE TABLE "As Saved" AS
+SELECT 0 AS dropped, who::varchar AS "Кто", at AS "Time Stamp", ' ' || channel AS "Kanal", CASE won WHEN 1 THEN 'Yes' ELSE '' END AS "Won?",
+       coalesce(clicks::text, ' ') AS "Clicks", seconds::amount AS "Größe", brand::int AS "Brand" FROM example;
+ALTER TABLE "As Saved" DROP dropped;
+SELECT results_eq(
+    $$ SELECT * FROM journey_covariates('"As Saved"', 'Кто', '"Time Stamp"', 'Kanal', 'Won?', 'Clicks', 'Größe', 'Brand') ORDER BY 1, 2 $$,
+    $$ SELECT * FROM covariates('example') ORDER BY 1, 2 $$, 'columns may be named and typed as people save them');
+SELECT ok(bool_and(brand = converted::int) AND max(y_clicks) = 24, 'one column may serve twice')
+FROM journey_covariates('example', 'who', 'at', 'channel', 'won', 'clicks', 'clicks', 'won');
 SELECT fails($$ SELECT covariates('(TABLE example UNION ALL SELECT ''C'', now()::timestamp, ''a'', 0, -1, 0, false)') $$,
              '22003', 'column "clicks"', 'negative clicks are refused');
 SELECT fails($$ SELECT journey_covariates('example', 'who', 'clicks', 'channel', 'won') $$, '42804', 'column "clicks"',
@@ -94,6 +104,7 @@ SELECT is(count(*), 28::bigint, 'five channels give 28 covariates') FROM fit, po
 CALL use_workers(2);
 SELECT ok(quick('(SELECT * FROM touches ORDER BY md5(touches::text))')::text = model::text AND quick('touches')::text = model::text,
           'neither the order of rows nor the plan changes a model') FROM fit;
+CALL use_workers(0);
 SELECT rows_agree(
     $$ SELECT channel, touches, conversions, conversion_rate, conversion_share FROM fit, success(model) $$,
     $$ SELECT channel, count(*), sum(won::int), avg(won::int), sum(won::int) / sum(sum(won::int)) OVER () FROM touches GROUP BY 1 $$,

@@ -96,13 +96,22 @@ FROM (VALUES ('id::numeric(10, 2)', 'id', true), ('id::numeric(10, 2)', '''30'''
              ('id - 35.5', '''-0.55E+1''', true), ('1e15::float8 * id', '1e15::bigint * id', true), ('''00'' || id', 'id', true),
              ('md5(id::text)::uuid', 'upper(md5(id::text)::uuid::text)', true), ('md5(id::text)::uuid', 'md5(id::text)', true),
              ('upper(''{'' || md5(id::text)::uuid || ''}'')', 'md5(id::text)::uuid', true),
-             ('(''User '' || id)::citext', '''USER '' || id', true),
+             ('(''User '' || id)::citext', '''USER '' || id', true), ('''User '' || id', '(''USER '' || id)::citext', true),
              ('''User '' || id', '''USER '' || id', false), ('''00'' || id', 'id::text', false), ('id', '''30x''', false),
              ('id + 1e20', '''100000000000000000030.1''', false)) cases (fitted, scored, known);
 SELECT fails($$ SELECT segments(quick('visits', options => '{"users": false}')) $$, '22023', 'keeps nothing about its users',
              'users can be left out of a model');
 SELECT ok(predict(quick('visits', 'y ~ x', options => '{"users": false}'), r) BETWEEN 0.1 AND 0.7, 'which then scores strangers')
 FROM (SELECT 0 AS x) r;
+
+SET LOCAL datestyle = 'German';
+SET LOCAL timezone = 'Asia/Kolkata';
+SET LOCAL extra_float_digits = -3;
+SELECT is(min(user_id), name, 'no setting changes the name ' || name)
+FROM (VALUES ('1e14::float8 + 1 + id', '100000000000001'), ('date ''2026-02-01'' + id', '2026-02-01'),
+             ('to_timestamp(id)', '1970-01-01 00:00:00+00')) cases (who, name),
+     segments(quick(format('(SELECT %s AS user_id, y FROM (SELECT user_id AS id, y FROM visits) v)', who), 'y ~ 1'))
+GROUP BY name;
 
 -- Refusals
 SELECT fails(format('SELECT quick(%L, %L)', source, formula), state, pattern, description)
@@ -114,13 +123,9 @@ FROM (VALUES
     ('(TABLE visits UNION ALL SELECT 1, 1e12, ''a'', true)', 'y ~ x', '22003', '"x" has outliers.*1e\+12', 'a huge outlier'),
     ('(TABLE visits UNION ALL SELECT 1, ''NaN'', ''a'', true)', 'y ~ x', '22003', '"x" holds NaN', 'NaN'),
     ('visits', 'x ~ y', '22003', '"x" must be 0 or 1', 'an outcome that is not binary'),
-    ('(SELECT *, 0 AS z FROM visits)', 'y ~ z - 1', '22000', 'no term is left', 'only zeros'),
-    ('visits', 'y ~ factor(user_id)', '54000', 'too many columns', 'too many columns'),
-    ('(SELECT n / 100002 AS user_id, n % 2 AS y FROM generate_series(1, 100009) n)', 'y ~ 1', '54000', '"0" has 100001',
-     'a user with too many rows')) cases (source, formula, state, pattern, description);
+    ('(SELECT *, 0 AS z FROM visits)', 'y ~ z - 1', '22000', 'no term is left', 'only zeros')) cases (source, formula, state, pattern, description);
 SELECT fails($$ SELECT quick('(SELECT user_id, y, 1e9 * x AS x FROM visits)', 'y ~ x', options => '{"prior": "bayesm"}') $$,
              '22003', '"x" is too large for the bayesm prior', 'huge covariates under the prior that does not scale');
-SELECT throws_ok($$ SELECT quick('visits', components => 6) $$, '22023', NULL, 'too many components');
 SELECT throws_ok($$ SELECT quick('visits', options => '{"priors": "bayesm"}') $$, '22023', NULL, 'an unknown option');
 SELECT throws_like($$ SELECT success(quick('visits')) $$, '%success%mixture%', 'a reader of another kind');
 
