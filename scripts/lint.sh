@@ -12,7 +12,7 @@ flags=(-std=gnu11 -D_GNU_SOURCE -fopenmp-simd -Isrc -isystem "$server_headers"
 # Each folder may include only itself and those before it.
 check_layers() {
     local allowed='' folder status=0
-    for folder in base numeric store model design journey attribution regression tvc bayes plot; do
+    for folder in base numeric store model design journey attribution regression tvc bayes mixture treatment plot; do
         allowed+="${allowed:+|}$folder"
         [[ -d src/$folder ]] || continue
         if grep -rn '^#include "' "src/$folder" --include '*.[ch]' | grep -vE "#include \"($allowed)/"; then

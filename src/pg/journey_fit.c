@@ -14,7 +14,7 @@
 #include "utils/array.h"
 #include "utils/memutils.h"
 
-#include "bayes/journey_fit.h"
+#include "mixture/journey_fit.h"
 
 /* The arguments that name them follow the source, in this order. */
 typedef enum Role

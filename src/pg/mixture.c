@@ -6,7 +6,7 @@
 #include "pg/model.h"
 #include "pg/users.h"
 
-#include "bayes/formula_mixture.h"
+#include "mixture/formula_fit.h"
 
 enum
 {

@@ -12,7 +12,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "bayes/next_click.h"
+#include "mixture/next_click.h"
 
 enum
 {

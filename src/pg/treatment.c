@@ -4,9 +4,9 @@
  */
 #include "pg/fit.h"
 
-#include "bayes/treatment.h"
 #include "pg/model.h"
 #include "pg/options.h"
+#include "treatment/treatment.h"
 
 /* The core takes NaN to mean that there is none. */
 static double

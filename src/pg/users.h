@@ -9,7 +9,7 @@
 #include "pg/options.h"
 #include "pg/source.h"
 
-#include "bayes/mixture_fit.h"
+#include "mixture/mixture_fit.h"
 
 typedef struct UserReader
 {

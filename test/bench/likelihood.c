@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "../unit/offers.h"
-#include "bayes/treatment_jobs.h"
 #include "numeric/random.h"
+#include "treatment/jobs.h"
 
 #define RUNS 5
 

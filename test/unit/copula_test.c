@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bayes/copula.h"
 #include "check.h"
 #include "numeric/distributions.h"
 #include "numeric/random.h"
 #include "numeric/vector.h"
+#include "treatment/copula.h"
 
 /* Enough copies of a row to go through both the vector loop and its remainder. */
 #define COPIES 9

@@ -7,9 +7,9 @@
 #define LANES 4
 
 #include "bayes/diagnostics.h"
-#include "bayes/population.h"
-#include "bayes/relabel.h"
-#include "bayes/score.h"
+#include "mixture/population.h"
+#include "mixture/relabel.h"
+#include "mixture/score.h"
 #include "numeric/lanes.h"
 #include "numeric/vector.h"
 

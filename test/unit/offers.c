@@ -4,8 +4,8 @@
  */
 #include "offers.h"
 
-#include "bayes/treatment_design.h"
 #include "numeric/random.h"
+#include "treatment/design.h"
 
 #define RESPONSES 3
 

@@ -2,7 +2,7 @@
  * read_model.c
  *		Gives a model to every reader.
  */
-#include "bayes/next_click.h"
+#include "mixture/next_click.h"
 #include "model/fit_warnings.h"
 #include "plot/picture.h"
 #include "readers.h"

@@ -2,9 +2,9 @@
  * treatment_test.c
  *		The derivatives of a treatment model's posterior, and the smoothing of its weights.
  */
-#include "bayes/treatment_sample.h"
 #include "check.h"
 #include "offers.h"
+#include "treatment/sample.h"
 
 #define STEP 1e-4
 

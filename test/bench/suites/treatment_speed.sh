@@ -4,7 +4,7 @@ source test/bench/offers.sh
 
 # likelihood_seconds FLAGS...: compiles the kernels with these flags, and the rest as it is.
 likelihood_seconds() {
-    local kernels=(src/bayes/copula*.c src/bayes/treatment_{rows,likelihood}.c) objects=() source
+    local kernels=(src/treatment/{copula*,rows,likelihood}.c) objects=() source
     for source in src/*/*.c; do
         [[ $source == src/pg/* || " ${kernels[*]} " == *" $source "* ]] || objects+=("${source%.c}.o")
     done
