@@ -13,6 +13,9 @@
 #include "utils/jsonb.h"
 #include "utils/timestamp.h"
 
+/* In memory.  A number such as 1e100000 is far longer there than in jsonb. */
+#define MOST_OPTION_BYTES ((size_t) 256 << 20)
+
 static Duration
 duration_of(const Interval *span)
 {
@@ -77,11 +80,23 @@ string_of(const JsonbValue *string)
 	return text_copy(from_server((Text){string->val.string.val, string->val.string.len}));
 }
 
-static Json unpack(const JsonbValue *value);
+static void
+spend(size_t *room, size_t bytes)
+{
+	if (bytes > *room)
+		FAIL(PROBLEM_PAST_LIMIT, "options are too large",
+			 formatted("Unpacked, they take more than %zu MB.", MOST_OPTION_BYTES >> 20),
+			 "Keep long lists of names in a table, and join it in the query.");
+	*room -= bytes;
+}
+
+static Json unpack(const JsonbValue *value, size_t *room);
 
 static Json
-unpack_container(JsonbContainer *container)
+unpack_container(JsonbContainer *container, size_t *room)
 {
+	spend(room, JsonContainerSize(container) * sizeof(Json));
+
 	Json *items = NEW_ARRAY(Json, JsonContainerSize(container));
 	JsonbIterator *parts = JsonbIteratorInit(container);
 	JsonbValue part;
@@ -95,7 +110,8 @@ unpack_container(JsonbContainer *container)
 			key = string_of(&part);
 		else if (token == WJB_VALUE || token == WJB_ELEM)
 		{
-			items[count] = unpack(&part);
+			items[count] = unpack(&part, room);
+			spend(room, key.length + items[count].text.length);
 			items[count++].key = key;
 		}
 		CHECK_FOR_INTERRUPTS();
@@ -107,7 +123,7 @@ unpack_container(JsonbContainer *container)
 }
 
 static Json
-unpack(const JsonbValue *value)
+unpack(const JsonbValue *value, size_t *room)
 {
 	switch (value->type)
 	{
@@ -118,7 +134,7 @@ unpack(const JsonbValue *value)
 		case jbvBool:
 			return (Json){JSON_SCALAR, .text = value->val.boolean ? TEXT("true") : TEXT("false")};
 		case jbvBinary:
-			return unpack_container(value->val.binary.data);
+			return unpack_container(value->val.binary.data, room);
 		default:
 			return (Json){JSON_NULL};
 	}
@@ -130,7 +146,8 @@ options_read(NullableDatum options, const OptionGroup *groups, size_t group_coun
 	if (options.isnull)
 		return;
 
-	Json object = unpack_container(&DatumGetJsonbP(options.value)->root);
+	size_t room = MOST_OPTION_BYTES;
+	Json object = unpack_container(&DatumGetJsonbP(options.value)->root, &room);
 
 	options_apply(&object, groups, group_count);
 }
