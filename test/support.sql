@@ -87,3 +87,16 @@ END $$;
 -- A model's kind follows the envelope and its own length.
 CREATE FUNCTION kind_of(model attrib.model) RETURNS text LANGUAGE sql
 RETURN convert_from(substring(attrib.model_send(model) FROM 20 FOR get_byte(attrib.model_send(model), 18)), 'UTF8');
+
+-- Returns a query's first answer that is not NULL, within 30 seconds.
+CREATE FUNCTION await(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    answer text;
+BEGIN
+    FOR attempt IN 1 .. 6000 LOOP
+        PERFORM pg_stat_clear_snapshot(), pg_sleep(0.005);
+        EXECUTE query INTO answer;
+        EXIT WHEN answer IS NOT NULL;
+    END LOOP;
+    RETURN answer;
+END $$;

@@ -8,6 +8,7 @@ createdb workers
 export PGDATABASE=workers
 sql <<'SQL'
 CREATE EXTENSION attrib;
+\i test/support.sql
 CREATE TABLE days AS
 SELECT n % 30000 AS unit, n % 211 AS t, sin(n) AS x, cos(3 * n) AS z, n % 7 AS y FROM generate_series(1, 400000) n;
 ANALYZE days;
@@ -15,19 +16,6 @@ CREATE VIEW helpers AS SELECT pid FROM pg_stat_activity WHERE application_name =
 CREATE VIEW leftovers AS
 SELECT (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'parallel worker') AS workers,
        (SELECT count(*) FROM pg_ls_tmpdir()) AS files, (SELECT count(*) FROM attrib.progress) AS fits;
-
--- Returns a query's first answer that is not NULL, within 30 seconds.
-CREATE FUNCTION await(query text) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-    answer text;
-BEGIN
-    FOR attempt IN 1 .. 6000 LOOP
-        PERFORM pg_stat_clear_snapshot(), pg_sleep(0.005);
-        EXECUTE query INTO answer;
-        EXIT WHEN answer IS NOT NULL;
-    END LOOP;
-    RETURN answer;
-END $$;
 SQL
 
 quick="SELECT md5(string_agg(c::text, '')) FROM attrib.fit_tvc('days', 'y ~ x', 't', 'unit', 5) c"
