@@ -90,10 +90,22 @@ start_cluster() {
     launch_server
 }
 
+# Memcheck's findings go to the server's log. PostgreSQL itself writes out the padding of structs,
+# and loading its JIT would be reported too.
+use_valgrind() {
+    POSTGRES=$SERVER/valgrind
+    printf '{\n padding\n Memcheck:Param\n %s\n obj:*\n}\n' 'write(buf)' 'pwrite64(buf)' >"$SERVER/suppressions"
+    install /dev/stdin "$POSTGRES" <<SCRIPT
+#!/bin/sh
+exec valgrind --quiet --leak-check=no --suppressions="$SERVER/suppressions" "$SERVER/root$BIN/postgres" "\$@" --jit=off
+SCRIPT
+}
+
 # Takes settings as name=value. Afterwards psql reaches a database that has the extension.
 start_server() {
     mirror_installation
     build install DESTDIR="$SERVER/root"
+    if [[ ${VALGRIND:-} ]]; then use_valgrind; fi
     start_cluster "$@"
     run_sql --command 'CREATE EXTENSION attrib'
 }

@@ -80,6 +80,7 @@ lint) packages+=(clang-format clang-tidy shellcheck) ;;
 deb) packages+=("${for_deb[@]}") ;;
 dist) packages+=(git) ;;
 esac
+if [[ ${VALGRIND:-} ]]; then packages+=(valgrind); fi
 install_missing "${packages[@]}"
 
 if [[ $1 == test-integration ]]; then

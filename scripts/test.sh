@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # `make test`: every test, or with ONLY=word those whose path contains the word.
+# With VALGRIND=1 the server runs under valgrind.
 set -euo pipefail
 source scripts/server.sh
 
@@ -29,5 +30,5 @@ if [[ sql/regress == *"$only"* ]] && ! build installcheck; then
     cat regression.diffs
     status=1
 fi
-if grep -E 'terminated by signal|leak|PANIC' "$SERVER/log"; then status=1; fi
+if grep -E 'terminated by signal|leak|PANIC|problem in alloc set|write past chunk|^==[0-9]+==' "$SERVER/log"; then status=1; fi
 exit $status
