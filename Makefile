@@ -4,7 +4,7 @@
 PG_CONFIG ?= pg_config
 export PG_CONFIG
 
-SELF_CONTAINED = demo psql test test-integration test-versions fuzz lint bench deb dist
+SELF_CONTAINED = demo psql test test-integration test-versions fuzz fixtures lint bench deb dist
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 

@@ -52,13 +52,27 @@ sample_value(size_t row, Field field)
 																	  : formatted("%zu", whole))};
 }
 
+/* A list of two channels, or of a number for each. */
+static FieldValue
+sample_list(size_t row, Field field)
+{
+	FieldValue *items = NEW_ARRAY(FieldValue, 2);
+
+	items[0] = field.type == FIELD_LABELS ? (FieldValue){.label = TEXT("email")} : (FieldValue){1};
+	items[1] = field.type == FIELD_LABELS ? (FieldValue){.label = TEXT("(other)")}
+										  : (FieldValue){(double) row};
+	return (FieldValue){.list = {items, 2}};
+}
+
 FieldValue *
 sample_row(size_t row, const Field *fields, size_t field_count)
 {
 	FieldValue *values = NEW_ARRAY(FieldValue, field_count);
 
 	for (size_t i = 0; i < field_count; i++)
-		values[i] = sample_value(row, fields[i]);
+		values[i] = fields[i].type == FIELD_NUMBERS || fields[i].type == FIELD_LABELS
+						? sample_list(row, fields[i])
+						: sample_value(row, fields[i]);
 	return values;
 }
 
