@@ -41,12 +41,10 @@ typedef struct Lasso
 	Table *path;
 	Writer solutions; /* of all rows, for each row of the path */
 	Block *block;
-	RowTerms *rows;
 } Lasso;
 
 typedef struct HeldOut
 {
-	RowTerms *rows;
 	const double *coefficients;
 	Store *scores;
 	double deviance;
@@ -56,22 +54,23 @@ VECTORIZED static void
 score_block(const Block *block, const double *weights, void *context)
 {
 	HeldOut *held = context;
-	RowTerms *rows = held->rows;
-	double deviance = 0;
+	double eta[BLOCK_ROWS];
+	double deviance = 0, limit = log((1 - LEAST_PROBABILITY) / LEAST_PROBABILITY);
+	Scored scored[BLOCK_ROWS];
 
-	block_predict(block, held->coefficients, rows->eta[0]);
+	block_predict(block, held->coefficients, eta);
 #pragma omp simd reduction(+ : deviance)
 	for (size_t i = 0; i < block->count; i++)
 	{
-		double margin = weights[i] > 0 ? rows->eta[0][i] : -rows->eta[0][i];
-		double limit = log((1 - LEAST_PROBABILITY) / LEAST_PROBABILITY);
+		double margin = weights[i] > 0 ? eta[i] : -eta[i];
 
-		rows->y[i] = weights[i] > 0 ? 1 : 0;
-		rows->w[i] = fabs(weights[i]);
-		deviance += 2 * rows->w[i] * log(1 + exp(-LESSER(GREATER(margin, -limit), limit)));
+		deviance += 2 * fabs(weights[i]) * log(1 + exp(-LESSER(GREATER(margin, -limit), limit)));
 	}
+	for (size_t i = 0; i < block->count; i++)
+		scored[i] = (Scored){LESSER(GREATER(eta[i], -CERTAIN), CERTAIN), weights[i]};
+	memcpy(store_add(held->scores, block->count * sizeof(Scored)), scored,
+		   block->count * sizeof(Scored));
 	held->deviance += deviance;
-	scored_add(held->scores, rows->eta[0], rows->y, rows->w, block->count);
 }
 
 /* Fills the mean over the folds, and its standard error, for each Measure. */
@@ -86,8 +85,7 @@ cross_validate(Lasso *lasso, Cell *cells)
 		Fold *fold = &lasso->folds.items[f];
 		Arena *arena = arena_create();
 		Arena *outer = arena_enter(arena);
-		HeldOut held = {lasso->rows, descent_solution(lasso->descent, f + 1),
-						scored_store_create()};
+		HeldOut held = {descent_solution(lasso->descent, f + 1), scored_store_create()};
 
 		fold_scan(fold, lasso->block, score_block, &held);
 		weights[f] = fold->weights[0] + fold->weights[1];
@@ -245,9 +243,8 @@ report_lasso(Report *report)
 	fit.totals = regression_totals(fit.pass);
 	require_variation(regression, fit.totals);
 
-	Lasso lasso = {report,          folds_create(report->study, fit.pass),
-				   .size = size,    .path = TABLE_NEW(path_columns),
-				   writer_create(), .rows = NEW_ARRAY(RowTerms, 1)};
+	Lasso lasso = {report, folds_create(report->study, fit.pass), .size = size,
+				   .path = TABLE_NEW(path_columns), writer_create()};
 
 	lasso.block = block_create(lasso.folds.design, lasso.folds.capacity);
 	lasso.descent = descent_create(&lasso.folds);

@@ -18,6 +18,7 @@
 /* Rows whose two predictors round to the same cell share one beta density. */
 #define CELLS_PER_UNIT 8
 
+/* These add up as one Quad. */
 typedef struct Bin
 {
 	double weight;
@@ -126,19 +127,23 @@ VECTORIZED static void
 add_to_bins(const Profile *profile, const Block *block, const Bin *terms, size_t count)
 {
 	size_t row_size = block->design->row_size;
+	const char *rows = block->rows;
 	int last = (int) profile->bin_count - 1;
 
-	for (size_t i = 0; i < count; i++)
-		for (size_t j = 0; j < profile->variable_count; j++)
-		{
-			const Binned *variable = &profile->variables[j];
-			double x = *(const PackedNumber *) (block->rows + i * row_size + variable->offset) -
-					   variable->low;
-			Bin *bin = &variable->bins[LESSER((int) (x * variable->bins_per_unit), last)];
+	for (size_t j = 0; j < profile->variable_count; j++)
+	{
+		Binned variable = profile->variables[j];
+		double xs[BLOCK_ROWS];
+		int places[BLOCK_ROWS];
 
-			*bin = (Bin){bin->weight + terms[i].weight, bin->x + terms[i].weight * x,
-						 bin->residual + terms[i].residual, bin->square + terms[i].square};
-		}
+		for (size_t i = 0; i < count; i++)
+			xs[i] = *(const PackedNumber *) (rows + i * row_size + variable.offset) - variable.low;
+#pragma omp simd
+		for (size_t i = 0; i < count; i++)
+			places[i] = LESSER((int) (xs[i] * variable.bins_per_unit), last);
+		for (size_t i = 0; i < count; i++)
+			QUAD_AT(&variable.bins[places[i]]) += QUAD_AT(&terms[i]) * (Quad){1, xs[i], 1, 1};
+	}
 }
 
 void
@@ -157,7 +162,7 @@ profile_add(Profile *profile, const Pass *pass)
 		/* A share of trials stands for successes and failures, which vary about it. */
 		double within = is_binary ? rows->y[i] * (1 - rows->y[i]) : 0;
 
-		terms[i] = (Bin){rows->w[i], 0, rows->w[i] * residual,
+		terms[i] = (Bin){rows->w[i], rows->w[i], rows->w[i] * residual,
 						 rows->w[i] * (residual * residual + within)};
 	}
 	add_to_bins(profile, pass->blocks[0], terms, rows->count);

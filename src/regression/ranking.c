@@ -186,12 +186,19 @@ widen_range(const char *rows, size_t count, void *context)
 	*(Range *) context = range;
 }
 
-/* Never falls as the score rises, and parts the range's ends. */
-static ALWAYS_INLINE size_t
-bucket_of(double score, Range range, size_t buckets)
+/*
+ * A bucket never falls as the score rises, and the range's ends are parted.  Finding
+ * all first keeps the loops that use them from waiting for each division.
+ */
+VECTORIZED static void
+find_buckets(const Scored *items, size_t count, Range range, size_t buckets, uint32_t *places)
 {
-	return (size_t) (int64_t) ((score - range.low) / (range.high - range.low) *
-							   (double) (buckets - 1));
+	double last = (double) (buckets - 1);
+
+#pragma omp simd
+	for (size_t i = 0; i < count; i++)
+		places[i] =
+			(uint32_t) (int32_t) ((items[i].score - range.low) / (range.high - range.low) * last);
 }
 
 static bool
@@ -217,20 +224,95 @@ sort_by_dealing(Scored *items, size_t count, Scored *spare, int dealings)
 	}
 
 	size_t buckets = 2 * count;
-	uint32_t *ends = NEW_ZEROS(uint32_t, buckets + 1);
+	uint32_t *ends = NEW_ZEROS(uint32_t, buckets + 1 + count), *places = ends + buckets + 1;
 
+	find_buckets(items, count, range, buckets, places);
 	for (size_t i = 0; i < count; i++)
-		ends[bucket_of(items[i].score, range, buckets) + 1]++;
-	for (size_t b = 1; b < buckets; b++)
-		ends[b + 1] += ends[b];
+		ends[places[i] + 1]++;
+	for (uint32_t b = 1, sum = 0; b < buckets; b++)
+		ends[b] = sum += ends[b];
 	memcpy(spare, items, count * sizeof(Scored));
 	for (size_t i = 0; i < count; i++)
-		items[ends[bucket_of(spare[i].score, range, buckets)]++] = spare[i];
+		places[i] = ends[places[i]]++;
+	for (size_t i = 0; i < count; i++)
+		items[places[i]] = spare[i];
 	for (size_t b = 0, first = 0; b < buckets; first = ends[b++])
 		if (UNLIKELY(ends[b] - first >= FEWEST_DEALT))
 			sort_by_dealing(items + first, ends[b] - first, spare, dealings + 1);
 	host_free(ends);
 	sort_scored_by_insertion(items, count, NULL);
+}
+
+static ALWAYS_INLINE bool
+is_mixed(Below bucket)
+{
+	return (bucket.successes > 0) & (bucket.failures > 0);
+}
+
+/*
+ * The AUC alone needs no order among scores of one class.  So pairs are counted bucket
+ * against bucket, and only the rows of the few buckets with both classes are sorted.
+ */
+VECTORIZED static void
+count_pairs(Walk *walk, Scored *items, size_t count, Range range)
+{
+	Below *buckets = NEW_ZEROS(Below, count);
+	uint32_t *places = (uint32_t *) walk->spare;
+	Walk mixed = {.score = NAN, .next_stop = INFINITY};
+	size_t kept = 0;
+
+	find_buckets(items, count, range, count, places);
+	for (size_t i = 0; i < count; i++)
+	{
+		double weight = fabs(items[i].weight);
+
+		buckets[places[i]].successes += (weight + items[i].weight) / 2;
+		buckets[places[i]].failures += (weight - items[i].weight) / 2;
+	}
+	for (size_t i = 0; i < count; i++)
+		places[i] = is_mixed(buckets[places[i]]);
+	for (size_t i = 0; i < count; i++)
+	{
+		items[kept] = items[i];
+		kept += places[i];
+	}
+	sort_by_dealing(items, kept, walk->spare, 0);
+	walk_sorted((const char *) items, kept, &mixed);
+	end_tie(&mixed);
+	end_tie(walk);
+
+	double concordant = mixed.concordant, successes = 0, failures = walk->failures, counted = 0;
+
+	for (const Below *bucket = buckets; bucket < buckets + count; bucket++)
+	{
+		double is_counted = is_mixed(*bucket);
+
+		concordant += bucket->successes * (failures - is_counted * counted);
+		counted += is_counted * bucket->failures;
+		successes += bucket->successes;
+		failures += bucket->failures;
+	}
+	walk->concordant += concordant;
+	walk->successes += successes;
+	walk->failures = failures;
+	host_free(buckets);
+}
+
+static void
+walk_gathered(Walk *walk)
+{
+	Range range = {INFINITY, -INFINITY};
+	size_t count = walk->gathered_count;
+
+	if (walk->groups == 0)
+		widen_range((const char *) walk->gathered, count, &range);
+	if (range.low < range.high)
+	{
+		count_pairs(walk, walk->gathered, count, range);
+		return;
+	}
+	sort_by_dealing(walk->gathered, count, walk->spare, 0);
+	walk_sorted((const char *) walk->gathered, count, walk);
 }
 
 static void
@@ -246,11 +328,17 @@ static void
 deal(const char *rows, size_t count, void *context)
 {
 	const Dealer dealer = *(Dealer *) context;
+	uint32_t places[BLOCK_ROWS];
 
-	for (const Scored *item = (const Scored *) rows; count-- > 0; item++)
-		memcpy(
-			store_add(&dealer.stores[bucket_of(item->score, dealer.range, STORES)], sizeof *item),
-			item, sizeof *item);
+	for (size_t first = 0; first < count; first += BLOCK_ROWS)
+	{
+		const Scored *items = (const Scored *) rows + first;
+		size_t length = LESSER(BLOCK_ROWS, count - first);
+
+		find_buckets(items, length, dealer.range, STORES, places);
+		for (size_t i = 0; i < length; i++)
+			memcpy(store_add(&dealer.stores[places[i]], sizeof *items), &items[i], sizeof *items);
+	}
 }
 
 static void
@@ -262,8 +350,7 @@ walk_store(Walk *walk, Store *store)
 	{
 		walk->gathered_count = 0;
 		store_scan(store, gather, walk);
-		sort_by_dealing(walk->gathered, walk->gathered_count, walk->spare, 0);
-		walk_sorted((const char *) walk->gathered, walk->gathered_count, walk);
+		walk_gathered(walk);
 		return;
 	}
 	store_scan(store, widen_range, &dealer.range);
