@@ -64,94 +64,6 @@ variable_transform(const Variable *variable, double value)
 	return result;
 }
 
-bool
-term_has(Term term, size_t variable)
-{
-	for (size_t i = 0; i < term.count; i++)
-		if (term.variables[i] == variable)
-			return true;
-	return false;
-}
-
-bool
-term_contains(Term term, Term part)
-{
-	for (size_t i = 0; i < part.count; i++)
-		if (!term_has(term, part.variables[i]))
-			return false;
-	return true;
-}
-
-static _Noreturn void
-reject_size(const char *detail)
-{
-	FAIL(PROBLEM_PAST_LIMIT, "formula is too large", detail,
-		 "Write out only the terms that you need.");
-}
-
-static TermList
-no_terms(void)
-{
-	return (TermList){NEW_ARRAY(Term, 1), 0, 1};
-}
-
-static size_t
-find_term(TermList list, Term term)
-{
-	size_t i = 0;
-
-	while (i < list.count && memcmp(&list.items[i], &term, sizeof term) != 0)
-		i++;
-	return i;
-}
-
-static void
-add_term(TermList *list, Term term)
-{
-	host_check_interrupts();
-	if (find_term(*list, term) < list->count)
-		return;
-	if (list->count == MOST_COLUMNS)
-		reject_size(formatted("It expands to more than %d terms.", MOST_COLUMNS));
-	RESERVE(list->items, list->capacity, list->count + 1);
-	list->items[list->count++] = term;
-}
-
-static void
-remove_term(TermList *list, Term term)
-{
-	size_t i = find_term(*list, term);
-
-	if (i < list->count)
-		memmove(list->items + i, list->items + i + 1, (--list->count - i) * sizeof term);
-}
-
-static Term
-multiply_terms(Term a, Term b)
-{
-	for (size_t i = 0; i < b.count; i++)
-	{
-		size_t at = a.count;
-
-		if (term_has(a, b.variables[i]))
-			continue;
-		if (a.count++ == MOST_TERM_VARIABLES)
-			reject_size(formatted("A term has more than %d variables.", MOST_TERM_VARIABLES));
-		for (; at > 0 && a.variables[at - 1] > b.variables[i]; at--)
-			a.variables[at] = a.variables[at - 1];
-		a.variables[at] = b.variables[i];
-	}
-	return a;
-}
-
-static void
-add_products(TermList *list, TermList a, TermList b)
-{
-	for (size_t i = 0; i < a.count; i++)
-		for (size_t j = 0; j < b.count; j++)
-			add_term(list, multiply_terms(a.items[i], b.items[j]));
-}
-
 static Text
 rest_of(Parser *parser)
 {
@@ -294,19 +206,19 @@ add_other_columns(Parser *parser, TermList *list)
 
 		if (!(parser->taken && parser->taken[i]) &&
 			!text_equal(name, parser->formula->variables[0].column))
-			add_term(list, term_of(parser, resolve(parser, name, TRANSFORM_NONE, true)));
+			terms_add(list, term_of(parser, resolve(parser, name, TRANSFORM_NONE, true)));
 	}
 }
 
 static TermList
 parse_atom(Parser *parser)
 {
-	TermList list = no_terms();
+	TermList list = terms_create();
 
 	if (accept(parser, '('))
 	{
 		if (++parser->depth > MOST_DEPTH)
-			reject_size(formatted("Its parentheses are more than %d deep.", MOST_DEPTH));
+			reject_large_formula(formatted("Its parentheses are more than %d deep.", MOST_DEPTH));
 		list = parse_sum(parser);
 		expect(parser, ')');
 		parser->depth--;
@@ -314,7 +226,7 @@ parse_atom(Parser *parser)
 	else if (accept(parser, '.'))
 		add_other_columns(parser, &list);
 	else
-		add_term(&list, term_of(parser, parse_variable(parser, true)));
+		terms_add(&list, term_of(parser, parse_variable(parser, true)));
 	return list;
 }
 
@@ -327,8 +239,8 @@ parse_product(Parser *parser)
 	{
 		TermList left = list;
 
-		list = no_terms();
-		add_products(&list, left, parse_atom(parser));
+		list = terms_create();
+		terms_add_products(&list, left, parse_atom(parser));
 	}
 	return list;
 }
@@ -343,10 +255,10 @@ parse_crossing(Parser *parser)
 		TermList left = list;
 		TermList right = parse_product(parser);
 
-		list = no_terms();
+		list = terms_create();
 		for (size_t i = 0; i < left.count + right.count; i++)
-			add_term(&list, i < left.count ? left.items[i] : right.items[i - left.count]);
-		add_products(&list, left, right);
+			terms_add(&list, i < left.count ? left.items[i] : right.items[i - left.count]);
+		terms_add_products(&list, left, right);
 	}
 	return list;
 }
@@ -365,7 +277,7 @@ accept_special(Parser *parser, bool is_added)
 	else if (is_added && rest.length > 0 && is_name_character(rest.bytes[0], true) &&
 			 accept_call(parser, "offset"))
 	{
-		add_term(&parser->part->offsets, term_of(parser, parse_variable(parser, false)));
+		terms_add(&parser->part->offsets, term_of(parser, parse_variable(parser, false)));
 		expect(parser, ')');
 	}
 	else
@@ -376,7 +288,7 @@ accept_special(Parser *parser, bool is_added)
 static TermList
 parse_sum(Parser *parser)
 {
-	TermList list = no_terms();
+	TermList list = terms_create();
 	bool is_added = accept(parser, '+') || !accept(parser, '-');
 	bool was_removing = parser->is_removing;
 
@@ -390,8 +302,8 @@ parse_sum(Parser *parser)
 
 		parser->is_removing = was_removing;
 		for (size_t i = 0; i < terms.count; i++)
-			(is_added ? add_term : remove_term)(&list, terms.items[i]);
-host_free(terms.items);
+			(is_added ? terms_add : terms_remove)(&list, terms.items[i]);
+		host_free(terms.items);
 	} while ((is_added = accept(parser, '+')) || accept(parser, '-'));
 	return list;
 }
@@ -411,10 +323,10 @@ parse_part(Parser *parser, FormulaPart *part, bool is_written)
 
 	parser->part = part;
 	parser->has_intercept = true;
-	part->offsets = no_terms();
-	part->terms = is_written ? parse_sum(parser) : no_terms();
+	part->offsets = terms_create();
+	part->terms = is_written ? parse_sum(parser) : terms_create();
 	if (parser->has_intercept)
-		add_term(&part->terms, (Term){0});
+		terms_add(&part->terms, (Term){0});
 	sort_terms(part->terms.items, part->terms.count, NULL);
 	if (part->terms.count == 0)
 		FAIL(PROBLEM_BAD_ARGUMENT, "formula has no terms", .hint = "Add a term or the intercept.");
@@ -438,7 +350,7 @@ formula_parse(Text text, size_t most_parts, InputRow input, const bool *taken)
 	Formula *formula = NEW(Formula);
 
 	if (text.length > LONGEST_FORMULA)
-		reject_size(formatted("It has more than %d bytes.", LONGEST_FORMULA));
+		reject_large_formula(formatted("It has more than %d bytes.", LONGEST_FORMULA));
 	formula->text = text_copy(text_trim(text));
 	formula->variables = NEW_ARRAY(Variable, 0);
 

@@ -8,13 +8,10 @@
 #ifndef ATTRIB_DESIGN_FORMULA_H
 #define ATTRIB_DESIGN_FORMULA_H
 
+#include "design/term.h"
 #include "model/field.h"
 
-#define MOST_TERM_VARIABLES 7
 #define MOST_FORMULA_PARTS 2
-
-/* Of a design, and so also of its terms and of a factor's levels. */
-#define MOST_COLUMNS 10000
 
 /* Models store these numbers. */
 typedef enum Transform
@@ -34,20 +31,6 @@ typedef struct Variable
 	bool ignores_case;
 	bool is_factor_by_type; /* and not by factor() */
 } Variable;
-
-/* A product of distinct variables, by ascending index.  The empty one is the intercept. */
-typedef struct Term
-{
-	uint16_t count;
-	uint16_t variables[MOST_TERM_VARIABLES];
-} Term;
-
-typedef struct TermList
-{
-	Term *items;
-	size_t count;
-	size_t capacity;
-} TermList;
 
 /* The right-hand side, or what stands on one side of its "|". */
 typedef struct FormulaPart
@@ -79,8 +62,5 @@ is_factor(Variable variable)
 {
 	return variable.transform == TRANSFORM_FACTOR;
 }
-
-extern bool term_has(Term term, size_t variable);
-extern bool term_contains(Term term, Term part);
 
 #endif

@@ -12,6 +12,8 @@
  */
 #include "numeric/cholesky.h"
 
+#include "numeric/dense.h"
+
 #define PANEL 96
 
 /* A product of two sparse entries costs as much as this many in OpenBLAS. */
@@ -235,7 +237,7 @@ VECTORIZED static void
 mark_block(Matrix lower, Symmetric gram, const double *least_pivot, bool *dependent)
 {
 	size_t before = lower.rows;
-	Matrix inverse = matrix_of(NEW_ZEROS(double, before *before), before, before);
+	Matrix inverse = dense_zeros(before, before);
 	double *column = NEW_ARRAY(double, before);
 	double *product = NEW_ARRAY(double, before);
 

@@ -2,7 +2,7 @@
  * regression.c
  *		The regression aggregates, and the readers that only they have.
  */
-#include "pg/collect.h"
+#include "pg/regression.h"
 
 #include "utils/array.h"
 
@@ -43,24 +43,34 @@ plan(Collector *collector, Layout *layout)
 	study_plan(&((RegressionSetup *) collector)->study, layout);
 }
 
+Study
+study_from_arguments(Method method, Text formula, NullableDatum options)
+{
+	Study study = study_create(method, formula);
+	const OptionSpec *tables[MOST_OPTION_TABLES];
+	OptionGroup groups[MOST_OPTION_TABLES];
+	size_t count = study_option_tables(method, tables);
+
+	for (size_t i = 0; i < count; i++)
+		groups[i] = (OptionGroup){tables[i], &study.options};
+	options_read(options, groups, count);
+	return study;
+}
+
 static void *
 create_setup(const AggregateCall *call)
 {
 	RegressionSetup *setup = NEW(RegressionSetup);
 	Method method = (Method) (call->kind - kinds);
-	const OptionSpec *tables[MOST_OPTION_TABLES];
-	OptionGroup groups[MOST_OPTION_TABLES];
-	size_t count = study_option_tables(method, tables);
 
 	if (call->constants[FORMULA].isnull)
 		FAIL(PROBLEM_BAD_ARGUMENT, formatted("the formula of %s is NULL", call->kind->name),
 			 .hint = "Give one such as 'bought ~ visits + device'.");
-	*setup = (RegressionSetup){
-		collector_create(plan),
-		study_create(method, text_from_datum(call->constants[FORMULA].value)), arena_create()};
-	for (size_t i = 0; i < count; i++)
-		groups[i] = (OptionGroup){tables[i], &setup->study.options};
-	options_read(call->constants[OPTIONS], groups, count);
+	*setup = (RegressionSetup){collector_create(plan),
+							   study_from_arguments(method,
+													text_from_datum(call->constants[FORMULA].value),
+													call->constants[OPTIONS]),
+							   arena_create()};
 	return setup;
 }
 

@@ -4,9 +4,8 @@
  */
 #include "pg/fit.h"
 
-#include "pg/options.h"
+#include "pg/regression.h"
 #include "pg/sharded.h"
-#include "regression/study.h"
 
 enum
 {
@@ -25,14 +24,8 @@ plan(FunctionCallInfo fcinfo, InputRow input, Layout **layout)
 	Text formula = required_text(fcinfo, ARG_FORMULA, "formula");
 	Method method =
 		(Method) choose("family", required_text(fcinfo, ARG_FAMILY, "family"), families);
-	const OptionSpec *tables[MOST_OPTION_TABLES];
-	OptionGroup groups[MOST_OPTION_TABLES];
-	size_t count = study_option_tables(method, tables);
 
-	*study = study_create(method, formula);
-	for (size_t i = 0; i < count; i++)
-		groups[i] = (OptionGroup){tables[i], &study->options};
-	options_read(fcinfo->args[ARG_OPTIONS], groups, count);
+	*study = study_from_arguments(method, formula, fcinfo->args[ARG_OPTIONS]);
 	if (study->options.on_failure == ON_FAILURE_NULL)
 		FAIL(PROBLEM_BAD_ARGUMENT, "option \"on_failure\" is for a model of each group",
 			 .hint = "Leave it out, or use an aggregate such as logit_agg with GROUP BY.");

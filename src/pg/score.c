@@ -51,6 +51,15 @@ static const AggregateKind kind = {
 	"score_agg", {"actual", "predicted"}, 0, sizeof(ScoreState), create_setup, start, export_state,
 	import_state};
 
+static inline bool
+is_missing_flag(const Argument *argument, NullableDatum datum)
+{
+	Oid type = argument->type;
+
+	return datum.isnull || ((type == TEXTOID || type == VARCHAROID || type == BPCHAROID) &&
+							text_trim(text_from_datum(datum.value)).length == 0);
+}
+
 PG_FUNCTION_INFO_V1(attrib_score_add);
 Datum
 attrib_score_add(PG_FUNCTION_ARGS)
@@ -58,7 +67,8 @@ attrib_score_add(PG_FUNCTION_ARGS)
 	ScoreState *state = aggregate_state(fcinfo, &kind);
 	const Argument *arguments = state->base.call->arguments;
 
-	if (PG_ARGISNULL(1 + ACTUAL) || PG_ARGISNULL(1 + PREDICTED))
+	if (is_missing_flag(&arguments[ACTUAL], fcinfo->args[1 + ACTUAL]) ||
+		PG_ARGISNULL(1 + PREDICTED))
 	{
 		state->dropped_rows++;
 		PG_RETURN_POINTER(state);

@@ -7,6 +7,8 @@
  */
 #include "regression/covariance.h"
 
+#include "numeric/dense.h"
+
 /* About the bytes of an entry in a dictionary. */
 #define KEY_COST 80
 
@@ -230,26 +232,24 @@ fill_from_clusters(const Fit *fit, Matrix meat)
 	return scan.clusters;
 }
 
-/* From the lower triangle of M. */
+/* Turns the lower triangle of M into I^-1 M I^-1, by way of M I^-1 and its transpose. */
 static void
 make_sandwich(const Cholesky *factor, Matrix m)
 {
-	for (int side = 0; side < 2; side++)
+	dense_mirror(m);
+	cholesky_solve_rows(factor, m);
+	for (size_t i = 0; i < m.rows; i++)
 	{
-		for (size_t i = 0; i < m.rows; i++)
+		for (size_t j = 0; j < i; j++)
 		{
-			for (size_t j = 0; j < i; j++)
-			{
-				double lower = matrix_row(m, i)[j];
+			double lower = matrix_row(m, i)[j];
 
-				if (side == 1)
-					matrix_row(m, i)[j] = matrix_row(m, j)[i];
-				matrix_row(m, j)[i] = lower;
-			}
-			host_check_interrupts();
+			matrix_row(m, i)[j] = matrix_row(m, j)[i];
+			matrix_row(m, j)[i] = lower;
 		}
-		cholesky_solve_rows(factor, m);
+		host_check_interrupts();
 	}
+	cholesky_solve_rows(factor, m);
 }
 
 Covariance
@@ -267,7 +267,7 @@ covariance_of(const Fit *fit, ErrorKind kind)
 		return covariance;
 	}
 	require_room((Shape){size}, 1);
-	covariance.sandwich = matrix_of(NEW_ZEROS(double, size *size), size, size);
+	covariance.sandwich = dense_zeros(size, size);
 	if (kind == ERRORS_CLUSTERED)
 	{
 		double clusters = covariance.clusters = fill_from_clusters(fit, covariance.sandwich);
@@ -289,7 +289,7 @@ VECTORIZED static void
 sandwich_variances(Matrix v, Matrix gradients, double *variances)
 {
 	size_t length = gradients.rows * gradients.columns, used = 0;
-	Matrix products = matrix_of(NEW_ZEROS(double, length), gradients.rows, gradients.columns);
+	Matrix products = dense_zeros(gradients.rows, gradients.columns);
 
 	for (size_t i = 0; i < length; i++)
 		used += gradients.values[i] != 0;

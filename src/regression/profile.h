@@ -10,6 +10,15 @@
 #include "regression/fit.h"
 #include "regression/ranking.h"
 
+#define DENSITY_BINS 40
+
+/* Rows whose two predictors are near each other, and so share one beta density. */
+typedef struct DensityCell
+{
+	double weight;
+	double eta[MOST_PREDICTORS]; /* weighted sums */
+} DensityCell;
+
 typedef struct Profile Profile;
 
 extern Profile *profile_create(const Fit *fit);

@@ -7,7 +7,6 @@
 #include "regression/propensity.h"
 
 static const char *const link_names[] = {"logit", "probit", NULL};
-static const char *const failure_names[] = {"error", "null", NULL};
 
 const PropensityOptions propensity_defaults = {.price = NAN};
 
@@ -18,7 +17,7 @@ const OptionSpec propensity_specs[] = {
 	OPTION(PropensityOptions, cluster, OPTION_TEXT),
 	OPTION(PropensityOptions, weights, OPTION_TEXT),
 	OPTION(PropensityOptions, reference, OPTION_TEXT_PAIRS),
-	OPTION(PropensityOptions, on_failure, OPTION_CHOICE, .choices = failure_names),
+	OPTION(PropensityOptions, on_failure, OPTION_CHOICE, .choices = failure_choices),
 	{0}};
 
 static const Column kept_columns[] = {{"effect", COLUMN_TEXT},
@@ -117,12 +116,13 @@ static double
 predict_propensity(Predictor *self, const FieldValue *values)
 {
 	const PropensityPredictor *predictor = (PropensityPredictor *) self;
-	const Block *block = coder_read(predictor->coder, values);
-	double eta, mean, slope;
+	double mean, slope;
 
-	if (!block)
+	if (!coder_load(predictor->coder, values))
 		return NAN;
-	block_times(block, predictor->coefficients, &eta);
+
+	double eta = coder_times(predictor->coder, predictor->coefficients);
+
 	predictor->family->mean(&eta, 1, &mean, &slope);
 	return predictor->gives_link ? eta : mean;
 }

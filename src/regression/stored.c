@@ -132,25 +132,24 @@ check_regression(const Model *model)
 	{"coefficients", read_coefficients}, {"metrics", read_metrics},                                \
 		{"effects", read_marginal_effects, "effects.term"},                                        \
 		{"binned_residuals", read_binned_residuals}, {0},
+#define BINARY_READERS {"roc", read_roc}, {"calibration", read_calibration}, COMMON_READERS
 
-static const TableReader lasso_readers[] = {{"lasso_path", read_lasso_path},
-											{"coefficient_path", read_coefficient_path},
-											{"roc", read_roc},
-											{"calibration", read_calibration},
-											COMMON_READERS};
+static const TableReader linear_readers[] = {COMMON_READERS};
+static const TableReader binary_readers[] = {BINARY_READERS};
 static const TableReader beta_readers[] = {{"fitted_density", read_fitted_density}, COMMON_READERS};
+static const TableReader lasso_readers[] = {
+	{"lasso_path", read_lasso_path}, {"coefficient_path", read_coefficient_path}, BINARY_READERS};
 
 #define DEFINE_KIND(name, readers)                                                                 \
 	static const ModelKind name##_kind = {#name, check_regression, readers, summarize_regression,  \
 										  create_regression_predictor};                            \
 	REGISTER_MODEL_KIND(name##_kind)
 
-/* Only the LASSO has a path, and only a binary response a ranking. */
-DEFINE_KIND(lasso, lasso_readers)
-DEFINE_KIND(logit, lasso_readers + 2)
-DEFINE_KIND(probit, lasso_readers + 2)
-DEFINE_KIND(linear, beta_readers + 1)
+DEFINE_KIND(logit, binary_readers)
+DEFINE_KIND(probit, binary_readers)
+DEFINE_KIND(linear, linear_readers)
 DEFINE_KIND(beta, beta_readers)
+DEFINE_KIND(lasso, lasso_readers)
 
 const ModelKind *const regression_kinds[] = {&logit_kind, &probit_kind, &linear_kind, &beta_kind,
 											 &lasso_kind};

@@ -7,8 +7,9 @@
 #include "regression/ranking.h"
 #include "regression/report.h"
 
+const char *const failure_choices[] = {"error", "null", NULL};
+
 static const char *const robust_choices[] = {"false", "hc0", "hc1", "true", NULL};
-static const char *const failure_choices[] = {"error", "null", NULL};
 static const char *const boundary_choices[] = {"error", "inflate", "squeeze", NULL};
 static const char *const measure_choices[] = {"deviance", "auc", NULL};
 

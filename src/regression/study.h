@@ -40,6 +40,8 @@ typedef enum OnFailure
 	ON_FAILURE_NULL
 } OnFailure;
 
+extern const char *const failure_choices[];
+
 typedef struct StudyOptions
 {
 	Text weights;

@@ -59,6 +59,7 @@ FROM unnest('{1e-18, 1e12}'::text[]) w;
 SELECT is(metric(attrib.logit_agg('bought ~ x', v), 'dropped_rows'), 5::float8, 'a NULL record is a dropped row')
 FROM generate_series(-4, 400) id LEFT JOIN visits v USING (id);
 SELECT ok(attrib.logit_agg('bought ~ x', v) IS NULL AND attrib.score_agg(bought, rate) IS NULL, 'no rows give NULL') FROM visits v WHERE false;
+SELECT is((attrib.score_agg(actual, 0.5)).dropped_rows, 2::bigint, 'a blank outcome is not scored') FROM unnest('{yes, 0, " ", NULL}'::text[]) actual;
 SELECT is_empty('SELECT FROM attrib.coefficients(NULL) UNION ALL SELECT FROM attrib.lasso_path(NULL)', 'and NULL gives no rows');
 
 SELECT fails(format('SELECT attrib.%s FROM (SELECT *%s FROM visits) t', call, ', ' || extra), state, pattern, call) FROM (VALUES

@@ -138,7 +138,7 @@ SELECT rows_agree($$
     'predict gives betareg''s deviance residuals', 1e-6);
 \else
 SELECT plan(1);
-SELECT skip('the public data sets are absent');
+SELECT skip('the shoppers data and the results from R are absent');
 \endif
 SELECT * FROM finish();
 ROLLBACK;
