@@ -2,18 +2,23 @@
  * shapley.c
  *		Shapley credit in the game of conversion rates.
  *
- * The observed sets form a trie, so that those within a set T are found without
- * trying all others.  The exact values then take |T| 2^|T| steps, whatever the
- * number of channels; a sampled permutation takes one step for each subset found.
+ * The observed sets form a trie, so that those within a set are found without
+ * trying all others.
  */
 #include "attribution/shapley.h"
 
+#include "attribution/shapley_values.h"
 #include "base/sort.h"
-#include "numeric/random.h"
 #include "store/dictionary.h"
 
-#define MOST_EXACT_CHANNELS 16
-#define MOST_SET_CHANNELS 10000
+/*
+ * A sampled set with less than this part of their conversions gets fewer permutations,
+ * in proportion.  The errors of many sets cancel, so a channel's share of them all is
+ * still more precise than that of one set by itself.
+ */
+#define FULLY_SAMPLED_PART 0.05
+
+#define SEEK_COST 16 /* in children tried */
 #define ROOT 0
 
 /* A set: its parent's channels, and one greater than those. */
@@ -21,44 +26,47 @@ typedef struct SetNode
 {
 	uint32_t parent;
 	uint32_t channel;
-	uint32_t child_count;
-	uint32_t first_child;
-	uint32_t next_sibling;
 	Tally tally;
 	double *parts; /* once computed; in the order of its channels */
 } SetNode;
 
-/* A node within the set at hand. */
-typedef struct Subset
+/* The summary's nodes again, laid out for searching: siblings are side by side, by channel. */
+typedef struct Branch
 {
-	uint32_t node;
-	uint32_t parent; /* in the list of subsets */
+	Rate rate;
+	uint32_t channel;
+	uint32_t first_child;
+	uint32_t child_count;
+} Branch;
+
+/* A branch within the set at hand, whose children have yet to be tried. */
+typedef struct Visit
+{
+	const Branch *branch;
 	uint32_t member; /* the place of its last channel in the set */
 	uint32_t size;
-} Subset;
-
-typedef struct Rate
-{
-	double conversions;
-	double journeys;
-} Rate;
+} Visit;
 
 struct Shapley
 {
 	size_t channel_count;
 	size_t permutations;
 	int64_t seed;
+	double sampled_conversions;
 	Arena *arena;
 	Dictionary *links; /* (parent, channel), whose code is the node */
 	SetNode *nodes;
 	size_t node_capacity;
+	Branch *branches;
 
 	uint32_t *set; /* the set at hand, ascending */
 	uint32_t size;
 	uint32_t *member_of; /* by channel: its place in the set, or NO_CODE */
-	Subset *subsets;
-	size_t subset_count;
+	Coalition within;
 	size_t subset_capacity;
+	Visit *pending;
+	size_t pending_count;
+	size_t pending_capacity;
 };
 
 static inline bool
@@ -96,12 +104,6 @@ child_node(Shapley *game, uint32_t parent, uint32_t channel)
 		return node;
 	RESERVE(game->nodes, game->node_capacity, known + 1);
 	game->nodes[node] = (SetNode){.parent = parent, .channel = channel};
-	if (node != ROOT)
-	{
-		game->nodes[node].next_sibling = game->nodes[parent].first_child;
-		game->nodes[parent].first_child = node;
-		game->nodes[parent].child_count++;
-	}
 	return node;
 }
 
@@ -113,6 +115,34 @@ node_of_set(Shapley *game)
 	for (uint32_t member = 0; member < game->size; member++)
 		node = child_node(game, node, game->set[member]);
 	return node;
+}
+
+static Branch *
+lay_out_branches(const SetNode *nodes, uint32_t count)
+{
+	KeyedIndex *order = NEW_ARRAY(KeyedIndex, count);
+	uint32_t *places = NEW_ZEROS(uint32_t, count);
+	Branch *branches = NEW_ZEROS(Branch, count);
+
+	for (uint32_t node = 1; node < count; node++)
+		order[node] = (KeyedIndex){(uint64_t) nodes[node].parent << 32 | nodes[node].channel, node};
+	sort_by_key(order + 1, count - 1);
+
+	/* A parent is older than its children, so it has its place before they come. */
+	for (uint32_t place = 1; place < count; place++)
+	{
+		const SetNode *node = &nodes[order[place].index];
+		Branch *parent = &branches[places[node->parent]];
+
+		places[order[place].index] = place;
+		branches[place] =
+			(Branch){{node->tally.conversions, tally_journeys(node->tally)}, node->channel};
+		if (parent->child_count++ == 0)
+			parent->first_child = place;
+	}
+	host_free(order);
+	host_free(places);
+	return branches;
 }
 
 Shapley *
@@ -130,7 +160,8 @@ shapley_create(const Paths *paths, size_t permutations, int64_t seed)
 				  .nodes = NEW_ARRAY(SetNode, 0),
 				  .set = NEW_ARRAY(uint32_t, count),
 				  .member_of = memset(NEW_ARRAY(uint32_t, count), 0xFF, count * sizeof(uint32_t)),
-				  .subsets = NEW_ARRAY(Subset, 0)};
+				  .within.subsets = NEW_ARRAY(Subset, 0),
+				  .pending = NEW_ARRAY(Visit, 0)};
 	bool has_rates = paths->channels.count < 2;
 
 	child_node(game, NO_CODE, NO_CODE);
@@ -141,8 +172,11 @@ shapley_create(const Paths *paths, size_t permutations, int64_t seed)
 		uint32_t node = node_of_set(game);
 
 		tally_add(&game->nodes[node].tally, path.tally);
+		if (game->size > MOST_EXACT_MEMBERS)
+			game->sampled_conversions += path.tally.conversions;
 		has_rates |= path.tally.non_conversions > 0;
 	}
+	game->branches = lay_out_branches(game->nodes, game->links->count);
 	if (!has_rates)
 		WARN("Shapley credit means little without non-conversions",
 			 "It compares conversion rates, and every rate in these paths is 1.",
@@ -150,178 +184,80 @@ shapley_create(const Paths *paths, size_t permutations, int64_t seed)
 	return game;
 }
 
-static void
-add_subset(Shapley *game, uint32_t node, size_t parent, uint32_t member)
+/* The first of some siblings whose channel is not below `channel`. */
+static inline const Branch *
+seek_channel(const Branch *first, const Branch *end, uint32_t channel)
 {
-	if (node == NO_CODE || member == NO_CODE)
-		return;
-	RESERVE(game->subsets, game->subset_capacity, game->subset_count + 1);
-	game->subsets[game->subset_count++] = (Subset){
-		node, (uint32_t) parent, member, node == ROOT ? 0 : game->subsets[parent].size + 1};
-}
-
-/* Tries each node's children or the set's later channels, whichever are fewer. */
-static void
-find_subsets(Shapley *game)
-{
-	game->subset_count = 0;
-	add_subset(game, ROOT, 0, 0);
-	for (size_t i = 0; i < game->subset_count; i++)
+	while (first < end)
 	{
-		uint32_t node = game->subsets[i].node;
-		uint32_t later = node == ROOT ? 0 : game->subsets[i].member + 1;
+		const Branch *middle = first + (end - first) / 2;
 
-		if (game->nodes[node].child_count <= game->size - later)
-			for (uint32_t child = game->nodes[node].first_child; child != ROOT;
-				 child = game->nodes[child].next_sibling)
-				add_subset(game, child, i, game->member_of[game->nodes[child].channel]);
+		if (middle->channel < channel)
+			first = middle + 1;
 		else
-			for (; later < game->size; later++)
-			{
-				uint32_t link[] = {node, game->set[later]};
-
-				add_subset(game,
-						   dictionary_find(game->links, (Text){(const char *) link, sizeof link}),
-						   i, later);
-			}
-		host_check_interrupts();
+			end = middle;
 	}
-}
-
-static Rate
-rate_of(const Shapley *game, size_t subset)
-{
-	Tally tally = game->nodes[game->subsets[subset].node].tally;
-
-	return (Rate){tally.conversions, tally_journeys(tally)};
+	return first;
 }
 
 static inline void
-rate_add(Rate *sum, Rate more)
+plan_visit(Shapley *game, const Branch *branch, uint32_t size)
 {
-	sum->conversions += more.conversions;
-	sum->journeys += more.journeys;
+	uint32_t member = game->member_of[branch->channel];
+
+	game->pending[game->pending_count] = (Visit){branch, member, size};
+	game->pending_count += member != NO_CODE;
+	__builtin_prefetch(&game->branches[branch->first_child]);
 }
 
-static inline double
-worth(Rate exact, Rate within)
+/* Tries all children, or only the set's members from `later` on if those are far fewer. */
+static inline void
+plan_children(Shapley *game, const Branch *parent, uint32_t later, uint32_t size)
 {
-	Rate rate = exact.journeys > 0 ? exact : within;
+	const Branch *child = game->branches + parent->first_child;
+	const Branch *end = child + parent->child_count;
 
-	return rate.journeys > 0 ? rate.conversions / rate.journeys : 0;
-}
-
-/* The worth of every subset, indexed by a bit for each member. */
-static double *
-all_worths(const Shapley *game)
-{
-	size_t count = (size_t) 1 << game->size;
-	Rate *within = NEW_ZEROS(Rate, count);
-	uint32_t *masks = NEW_ZEROS(uint32_t, game->subset_count);
-	double *worths = NEW_ARRAY(double, count);
-
-	for (size_t i = 1; i < game->subset_count; i++)
-	{
-		masks[i] = masks[game->subsets[i].parent] | 1U << game->subsets[i].member;
-		within[masks[i]] = rate_of(game, i);
-	}
-	for (size_t bit = 1; bit < count; bit *= 2)
-		for (size_t block = 0; block < count; block += 2 * bit)
-			for (size_t mask = block; mask < block + bit; mask++)
-				rate_add(&within[mask + bit], within[mask]);
-	for (size_t mask = 0; mask < count; mask++)
-		worths[mask] = worth((Rate){0}, within[mask]);
-	for (size_t i = 1; i < game->subset_count; i++)
-		worths[masks[i]] = worth(rate_of(game, i), within[masks[i]]);
-	host_free(within);
-	host_free(masks);
-	return worths;
-}
-
-/* phi[x] = sum over A without x of |A|! (n - |A| - 1)! / n! (w(A + x) - w(A)) */
-static void
-exact_values(const Shapley *game, double *values)
-{
-	size_t n = game->size;
-	size_t count = (size_t) 1 << n;
-	double *worths = all_worths(game);
-	double *weights = NEW_ARRAY(double, count);
-	double by_size[MOST_EXACT_CHANNELS + 1] = {1.0 / (double) n};
-
-	for (size_t size = 1; size < n; size++)
-		by_size[size] = by_size[size - 1] * (double) size / (double) (n - size);
-	for (size_t mask = 0; mask < count; mask++)
-		weights[mask] = by_size[__builtin_popcountll(mask)];
-	for (size_t member = 0, bit = 1; member < n; member++, bit *= 2)
-	{
-		double sum = 0;
-
-		for (size_t block = 0; block < count; block += 2 * bit)
-#pragma omp simd reduction(+ : sum)
-			for (size_t mask = block; mask < block + bit; mask++)
-				sum += weights[mask] * (worths[mask + bit] - worths[mask]);
-		values[member] = sum;
-	}
-	host_free(worths);
-	host_free(weights);
-}
-
-/* Adds what each member brings when they join in the order that `turns` gives. */
-static void
-add_marginal_worths(const Shapley *game, const uint32_t *turns, double *values)
-{
-	uint32_t *complete_at = NEW_ZEROS(uint32_t, game->subset_count);
-	Rate *exact = NEW_ZEROS(Rate, game->size);
-	Rate *arriving = NEW_ZEROS(Rate, game->size);
-	double *gains = NEW_ARRAY(double, game->size);
-	Rate within = {0};
-	double before = 0;
-
-	for (size_t i = 1; i < game->subset_count; i++)
-	{
-		Subset subset = game->subsets[i];
-		uint32_t turn = complete_at[i] = GREATER(complete_at[subset.parent], turns[subset.member]);
-
-		rate_add(&arriving[turn], rate_of(game, i));
-		if (subset.size == turn + 1)
-			exact[turn] = rate_of(game, i);
-	}
-	for (uint32_t turn = 0; turn < game->size; turn++)
-	{
-		rate_add(&within, arriving[turn]);
-		gains[turn] = worth(exact[turn], within) - before;
-		before = worth(exact[turn], within);
-	}
-	for (uint32_t member = 0; member < game->size; member++)
-		values[member] += gains[turns[member]];
-	host_free(complete_at);
-	host_free(exact);
-	host_free(arriving);
-	host_free(gains);
-}
-
-/* Each shuffle is used in all its rotations, so that every member joins first and last as often. */
-static void
-sampled_values(const Shapley *game, double *values)
-{
-	uint32_t n = game->size;
-	Random random = {XXH3_64bits_withSeed(game->set, n * sizeof *game->set, (uint64_t) game->seed)};
-	uint32_t *turns = NEW_ARRAY(uint32_t, n);
-
-	for (uint32_t member = 0; member < n; member++)
-		turns[member] = member;
-	for (size_t done = 0; done < game->permutations; done += n)
-	{
-		random_shuffle(&random, turns, n);
-		for (uint32_t rotation = 0; rotation < n; rotation++)
+	RESERVE(game->pending, game->pending_capacity, game->pending_count + game->size + 1);
+	if (parent->child_count <= SEEK_COST * (game->size - later))
+		for (; child < end; child++)
+			plan_visit(game, child, size);
+	else
+		for (; later < game->size; later++)
 		{
-			for (uint32_t member = 0; member < n; member++)
-				turns[member] = turns[member] + 1 < n ? turns[member] + 1 : 0;
-			add_marginal_worths(game, turns, values);
-			host_check_interrupts();
+			child = seek_channel(child, end, game->set[later]);
+			if (child < end && child->channel == game->set[later])
+				plan_visit(game, child, size);
 		}
+}
+
+/* Depth first, as a Coalition needs them. */
+static void
+find_subsets(Shapley *game)
+{
+	Coalition *within = &game->within;
+
+	within->size = game->size;
+	within->subset_count = game->pending_count = 0;
+	for (plan_children(game, &game->branches[ROOT], 0, 1); game->pending_count > 0;)
+	{
+		Visit visit = game->pending[--game->pending_count];
+
+		RESERVE(within->subsets, game->subset_capacity, within->subset_count + 1);
+		within->subsets[within->subset_count++] =
+			(Subset){visit.branch->rate, visit.member, visit.size};
+		plan_children(game, visit.branch, visit.member + 1, visit.size + 1);
+		if (within->subset_count % 1024 == 1)
+			host_check_interrupts();
 	}
-	host_free(turns);
+}
+
+static size_t
+permutations_for(const Shapley *game, double conversions)
+{
+	double enough = FULLY_SAMPLED_PART * game->sampled_conversions;
+	double part = conversions < enough ? conversions / enough : 1;
+
+	return GREATER((size_t) (part * (double) game->permutations), 1);
 }
 
 /* The parts of the set at hand, whose node is `node`. */
@@ -330,23 +266,29 @@ parts_of_set(Shapley *game, uint32_t node)
 {
 	if (game->nodes[node].parts)
 		return game->nodes[node].parts;
-	if (game->size > MOST_SET_CHANNELS)
+	if (game->size > MOST_SAMPLED_MEMBERS)
 		FAIL(PROBLEM_PAST_LIMIT, "a path has too many distinct channels for Shapley credit",
-			 formatted("It has %u, and the limit is %d.", game->size, MOST_SET_CHANNELS),
+			 formatted("It has %u, and the limit is %d.", game->size, MOST_SAMPLED_MEMBERS),
 			 "Pool rare channels or cut long paths with attrib.transform().");
 
 	Arena *outer = arena_enter(game->arena);
 	double *parts = NEW_ZEROS(double, game->size);
+	Tally tally = game->nodes[node].tally;
 	double sum = 0;
 
 	arena_enter(outer);
 	find_subsets(game);
-	(game->size <= MOST_EXACT_CHANNELS ? exact_values : sampled_values)(game, parts);
+	if (game->size <= MOST_EXACT_MEMBERS)
+		add_exact_values(&game->within, parts);
+	else
+		add_sampled_values(
+			&game->within, permutations_for(game, tally.conversions),
+			XXH3_64bits_withSeed(game->set, game->size * sizeof *game->set, (uint64_t) game->seed),
+			parts);
 	for (uint32_t member = 0; member < game->size; member++)
 		sum += parts[member];
 
 	/* Only a path from outside the summary can have a set that is worth nothing. */
-	Tally tally = game->nodes[node].tally;
 	bool is_worthless = !(sum > 0) || (tally.conversions == 0 && tally.non_conversions > 0);
 
 	for (uint32_t member = 0; member < game->size; member++)

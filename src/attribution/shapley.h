@@ -14,7 +14,7 @@
 
 typedef struct Shapley Shapley;
 
-/* Sets of more than 16 channels are sampled, with this many permutations. */
+/* Sets of more than 16 channels are sampled, with up to this many permutations. */
 extern Shapley *shapley_create(const Paths *paths, size_t permutations, int64_t seed);
 
 /* By channel. */

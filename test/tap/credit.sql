@@ -35,6 +35,14 @@ SELECT rows_agree(
     $$ VALUES ('x', 8), ('y', -2) $$, description, tolerance)
 FROM (VALUES (14, 'Shapley is exact for 16 channels', 1e-8), (40, 'and sampled for more', 0.01)) v (n, description, tolerance);
 
+-- The same among hundreds of other channels and sets, each of which gets few permutations.
+SELECT rows_agree(
+    $$ SELECT left(channel, 1), sum(conversions) FROM attrib.credit((
+           SELECT attrib.path_agg(ARRAY(SELECT name || ' ' || copy FROM unnest(path) name), conversions, 0, non_conversions)
+           FROM attrib.list_paths(crowd(18)), generate_series(1, 200) copy), 'shapley')
+       WHERE left(channel, 1) IN ('x', 'y') GROUP BY 1 $$,
+    $$ VALUES ('x', 1600), ('y', -400) $$, 'and the errors of many sampled sets cancel', 0.02);
+
 SELECT set_eq($$ SELECT model FROM attrib.credit(counted('a (1, 0, 0)')) $$,
               ARRAY['first', 'last', 'last_non_direct', 'linear', 'position', 'markov', 'shapley'], 'counted paths have every model but time decay');
 SELECT fails($$ SELECT FROM attrib.credit(counted('a (1, 0, 0)'), 'time_decay') $$, '0A000', 'time of each touch', 'and say why, if asked');
