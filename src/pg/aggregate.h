@@ -26,8 +26,8 @@ typedef struct AggregateKind
 {
 	const char *name;
 	const char *roles[MOST_AGGREGATE_ARGUMENTS]; /* the names of the arguments */
-	unsigned constants; /* bit n: argument n must not change within a group */
-	size_t state_size;  /* of a struct that starts with an AggregateState */
+	size_t constants;  /* bit n: argument n must not change within a group */
+	size_t state_size; /* of a struct that starts with an AggregateState */
 
 	void *(*create_setup)(const AggregateCall *call);
 	void (*start)(void *state, void *setup); /* the state is zeroed; runs in its context */
