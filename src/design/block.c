@@ -199,8 +199,7 @@ block_times(const Block *block, const double *b, double *out)
 	double *gathered = block->scratch;
 	const double *x = block->dense;
 	size_t stride = block->stride;
-	size_t count = block->count, row_size = block->design->row_size;
-	const char *next = block->rows + count * row_size;
+	size_t count = block->count;
 
 	for (size_t j = 0; j < block->design->dense_count; j++)
 		gathered[j] = b[block->dense_columns[j]];
@@ -208,7 +207,6 @@ block_times(const Block *block, const double *b, double *out)
 	{
 		Quad sum = {0};
 
-		prefetch_next_row(next + i * row_size, row_size);
 		for (size_t j = 0; j < stride; j += QUAD)
 			sum += QUAD_AT(x + j) * QUAD_AT(gathered + j);
 		out[i] = (sum[0] + sum[2]) + (sum[1] + sum[3]);

@@ -38,14 +38,6 @@ typedef struct Block
 	double *scratch; /* `stride` numbers */
 } Block;
 
-/* The next block's rows usually follow this one's, and can arrive during its arithmetic. */
-static ALWAYS_INLINE void
-prefetch_next_row(const char *row, size_t row_size)
-{
-	for (size_t at = 0; at < row_size; at += CACHE_LINE)
-		__builtin_prefetch(row + at, 0, 2);
-}
-
 /* `capacity` is the most rows that it will be given, usually BLOCK_ROWS. */
 extern Block *block_create(const Design *design, size_t capacity);
 extern void block_load(Block *block, const char *rows, size_t count);

@@ -17,7 +17,9 @@ predict_quads(const Block *shared, const double *b, size_t lanes, double *out, s
 		const double *x = block.dense + i * block.stride;
 		Quad sums[MOST_QUADS];
 
-		prefetch_next_row(block.rows + (block.count + i) * row_size, row_size);
+		/* The next block usually follows, and can arrive during this arithmetic. */
+		for (size_t at = 0; at < row_size; at += CACHE_LINE)
+			__builtin_prefetch(block.rows + (block.count + i) * row_size + at, 0, 2);
 		FOR_EACH_QUAD (q, quads)
 			sums[q] = block.offsets[i] + (Quad){0};
 		for (size_t j = 0; j < dense_count; j++)
