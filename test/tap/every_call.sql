@@ -28,10 +28,11 @@ CREATE FUNCTION call_of(f functions, changes jsonb = '{}') RETURNS text LANGUAGE
     FROM parameters p JOIN pg_type t ON t.oid = type WHERE p.oid = f.oid
 $$;
 
--- What a function returns is printed, and a value of our types must also be fit to read back.
+-- What a function returns is printed, and a value of our types is also read back and drawn.
 CREATE FUNCTION query_of(f functions, changes jsonb = '{}', source text = 'sample') RETURNS text LANGUAGE sql
-RETURN format('SELECT count(result::text%s) FROM (SELECT %s %s FROM (SELECT * FROM %s s %s) r) called (result)',
-              CASE WHEN f.result IN ('attrib.paths', 'attrib.model') THEN '::' || f.result END, call_of(f, changes),
+RETURN format('SELECT count(%s) FROM (SELECT %s %s FROM (SELECT * FROM %s s %s) r) called (result)',
+              CASE WHEN f.result IN ('attrib.paths', 'attrib.model') THEN format('attrib.report(result::text::%s)', f.result)
+                   ELSE 'result::text' END, call_of(f, changes),
               CASE f.kind WHEN 'w' THEN 'OVER (PARTITION BY ad ORDER BY at)' END, source, CASE f.kind WHEN 'f' THEN 'LIMIT 1' END);
 
 CREATE FUNCTION outcome_of(query text, OUT state text, OUT message text, OUT took interval) LANGUAGE plpgsql AS $$
@@ -96,7 +97,7 @@ FROM (SELECT DISTINCT ON ((f).oid) f, changes, n, expression, message
 CREATE TABLE outcomes AS SELECT call_of(f, changes) AS query, state, message, took FROM usual_calls;
 \set ON_ERROR_STOP off
 \set ON_ERROR_ROLLBACK on
-SET LOCAL statement_timeout = '200ms';
+SET LOCAL statement_timeout = '100ms';
 SELECT format('INSERT INTO outcomes SELECT %1$L, * FROM outcome_of(%1$L)', query) FROM odd_calls \gexec
 RESET statement_timeout;
 \set ON_ERROR_STOP on
