@@ -87,9 +87,9 @@ list_channels(Finishing *job)
 	Credit *decay = NEW_ARRAY(Credit, job->rank_count);
 	uint32_t count = 0;
 
-	for (const SortedPaths *list = set->aside; list < set->aside + set->aside_count; list++)
-		for (size_t i = 0; i < list->paths->channels.count; i++)
-			job->places[job->ranks[list->channels[i]]] = true;
+	for (size_t list = 0; list < set->aside_count; list++)
+		for (size_t i = 0; i < set->aside[list].paths->channels.count; i++)
+			job->places[job->ranks[set->aside[list].channels[i]]] = true;
 	for (uint32_t rank = 1; rank <= job->rank_count; rank++)
 		if (job->places[rank])
 		{

@@ -204,7 +204,6 @@ compare_models(const Model *const *models, size_t count)
 
 		*entry = (Entry){models[i], stored, metrics_get(metrics, "n"), metrics_get(metrics, "k"),
 						 metrics_get(metrics, "log_likelihood")};
-		model_require(entry->k >= 0 && entry->k <= PARTS * MOST_COLUMNS, "metrics");
 		first = LESSER(first, i);
 		require_comparable(entries, first, i);
 

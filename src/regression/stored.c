@@ -105,7 +105,9 @@ stored_regression(const Model *model, const char *reader)
 
 	Stored stored = {method, families[method], get_heading(model),
 					 .metrics = model_metrics(model, "metrics")};
+	double parameters = metrics_get(stored.metrics, "k");
 
+	model_require(parameters >= 0 && parameters <= PARTS * MOST_COLUMNS, "metrics");
 	for (PartName name = PART_MEAN; name < (method == METHOD_BETA ? PARTS : PART_PRECISION); name++)
 		stored.parts[name] = get_part(model, name, name <= PART_PRECISION);
 	return stored;
