@@ -81,6 +81,9 @@ extern void run_tasks(const TaskKind *kind, size_t count, Text input, void *slot
  */
 extern void progress_stage(const char *name, uint64_t steps);
 
+/* Names the next part of a stage, whose count and time left run on.  Not for use in a task. */
+extern void progress_rename(const char *name);
+
 /* Revises the number of steps in the whole stage.  Not for use in a task. */
 extern void progress_expect(uint64_t steps);
 

@@ -110,6 +110,15 @@ progress_stage(const char *name, uint64_t steps)
 }
 
 void
+progress_rename(const char *name)
+{
+	if (!current)
+		return;
+	current->stage = name;
+	refresh(GetCurrentTimestamp());
+}
+
+void
 progress_expect(uint64_t steps)
 {
 	if (current)

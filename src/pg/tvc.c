@@ -129,7 +129,7 @@ const ShardedKind sharded_tvc = {
 	add_row,
 	fit_rows};
 
-/* Where nearly every row has a time of its own, sums save nothing, and the source is read again. */
+/* Where sums will not do, as when nearly every row has its own time, the source is read again. */
 static Model *
 fit(FunctionCallInfo fcinfo, const Source *source, bool keeps_model)
 {
@@ -145,10 +145,9 @@ fit(FunctionCallInfo fcinfo, const Source *source, bool keeps_model)
 		const PooledScan *scan =
 			source_scan_layout(source, &pooled_scan, setup.layout, pooled_recipe(setup.formula));
 
-		if (pooled_finish(scan->pooled))
-			return tvc_fit_sums(&setup, scan->pooled);
+		model = pooled_finish(scan->pooled) ? tvc_fit_sums(&setup, scan->pooled) : NULL;
 	}
-	return tvc_fit_rows(&setup, source_collect_units(source, setup.layout));
+	return model ? model : tvc_fit_rows(&setup, source_collect_units(source, setup.layout));
 }
 
 static const FitKind tvc_fit = {"fit_tvc", "tvc_model", "curves", fit};

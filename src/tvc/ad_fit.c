@@ -138,17 +138,13 @@ require_levels(const AdFit *fit)
 	const Text *inputs = fit->request->columns.inputs;
 
 	for (size_t term = TERM_LAG; term <= TERM_COST; term++)
-	{
-		CurveShape shape = fit->estimate->coordinates.parts[term].shape;
-
-		if (shape == SHAPE_CENTRED || shape == SHAPE_DROPPED)
+		if (!has_level(fit->estimate->coordinates.parts[term].shape))
 			FAIL(PROBLEM_BAD_DATA,
 				 formatted("the %s cannot be estimated", fit->terms.items[term].name.bytes),
 				 formatted("Column %s changes too little%s.",
 						   quoted(inputs[term == TERM_LAG ? AD_SALES : AD_COST]),
 						   fit->request->curves.unit_effects ? " within ads" : ""),
 				 "Fit on a longer period, in which budgets were raised or cut.");
-	}
 }
 
 /* The Wald statistic of the instruments, which are the last coefficients, over their number. */
@@ -179,7 +175,7 @@ report_first_stage(const AdFit *fit, BandKind bands)
 	const Panel *panel = fit->rows.panel;
 	CurvePlan plan = fit->plan;
 
-	progress_stage("testing instruments", 2 * panel->row_count);
+	progress_rename("testing instruments");
 	plan.terms = term_names(&fit->terms);
 
 	const Estimate *first = estimate_curves(panel, equation_held_constant(plan.first_stage), NULL);
@@ -237,7 +233,7 @@ put_comparison(const AdFit *fit)
 	const Estimate *main = fit->estimate;
 	Table *table = TABLE_NEW(comparison_columns);
 
-	progress_stage("comparing degrees", MOST_DEGREE * fit->rows.panel->row_count);
+	progress_rename("comparing degrees");
 	for (size_t degree = 0; degree <= MOST_DEGREE; degree++)
 	{
 		Arena *scratch = arena_create();
@@ -262,13 +258,31 @@ put_comparison(const AdFit *fit)
 	model_put_table(fit->model, "comparison", table);
 }
 
-static void
-add_sales_model(const AdFit *fit, const UnitEffects *effects)
+static bool
+fits_counts(const AdFit *fit)
 {
 	const AdRequest *request = fit->request;
 	bool is_dense = fit->rows.least_sales >= LEAST_DENSE_SALES && request->curves.unit_effects;
 
-	if (request->sales_model == SALES_AUTO ? is_dense : request->sales_model == SALES_LOG)
+	return !request->columns.paper &&
+		   (request->sales_model == SALES_AUTO ? !is_dense : request->sales_model == SALES_COUNTS);
+}
+
+static uint64_t
+expected_work(const AdFit *fit)
+{
+	const CurvePlan *plan = &fit->plan;
+	uint64_t rows = fit->rows.panel->row_count;
+
+	return plan_work(plan, rows) + (plan->first_stage ? 2 * rows : 0) +
+		   (fit->request->compare ? MOST_DEGREE * rows + 2 * search_work(plan->equation) : 0) +
+		   (fits_counts(fit) ? plan_estimate_work(plan, CURVE_QUASIPOISSON, rows) : 0);
+}
+
+static void
+add_sales_model(const AdFit *fit, const UnitEffects *effects)
+{
+	if (!fits_counts(fit))
 		put_sales_model(fit->model, fit->metrics, &fit->terms, &fit->rows, fit->estimate, *effects);
 	else
 	{
@@ -287,6 +301,7 @@ ad_response_fit(const AdRequest *request, const AdTable *table, Collection *coll
 
 	fit.rows = ad_panel_create(table, &fit.terms, collection, (size_t) request->recent_days);
 	fit.plan = plan_of(&fit, table->time_type);
+	progress_stage("fitting", expected_work(&fit));
 
 	const Panel *panel = fit.rows.panel;
 	const Estimate *estimate = fit.estimate = plan_estimate(&fit.plan, panel, "fitting");

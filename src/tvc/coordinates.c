@@ -11,6 +11,7 @@
 
 /* Of a column's sum of squares before the unit effects were removed. */
 #define LEAST_PIVOT 1e-9
+#define LEAST_SPREAD 1e-12
 
 static void
 locate_parts(Coordinates *coordinates, const Equation *equation, size_t first_regressor)
@@ -112,11 +113,25 @@ expand_part(const Coordinates *coordinates, const CurvePart *part, Sums sums, co
 			step = entries[m - skipped] + (part->order == 2 ? step : 0);
 		theta[m] = theta[m - 1] + step;
 	}
+	if (skipped)
+		subtract_mean(coordinates, sums, theta);
+}
 
-	double mean = skipped ? dot(theta, sums.basis, splines) / sums.totals->rows : 0;
+void
+subtract_mean(const Coordinates *coordinates, Sums sums, double *theta)
+{
+	double mean = dot(theta, sums.basis, coordinates->splines) / sums.totals->rows;
 
-	for (size_t m = 0; m < splines; m++)
+	for (size_t m = 0; m < coordinates->splines; m++)
 		theta[m] -= mean;
+}
+
+/* Whether it is 0, or differs from its centre only by rounding. */
+static bool
+is_nothing(const Equation *equation, Sums sums, const Regressor *x)
+{
+	return sum_of_squares(sums, x) <= pow(LEAST_SPREAD * x->centre, 2) *
+										  sum_of_squares(sums, &equation->regressors[x->parent]);
 }
 
 /* The columns without a penalty, which alone can be aliased. */
@@ -148,7 +163,7 @@ free_columns(const Coordinates *coordinates, const Equation *equation, Sums sums
 			columns[count] = part->first + k;
 			free.regressors[count] = j;
 			free.least_pivots[count] =
-				LEAST_PIVOT * reach * reach * sums.squares[equation->regressors[j].place];
+				LEAST_PIVOT * reach * reach * sum_of_squares(sums, &equation->regressors[j]);
 		}
 	}
 	free.gram = symmetric_zeros((Shape){count});
@@ -177,7 +192,7 @@ remove_aliased(Coordinates *coordinates, const Equation *equation, Sums sums)
 		if (!dependent[k])
 			continue;
 
-		bool is_absorbed = is_level && part->shape == SHAPE_VARYING && free.least_pivots[k] > 0 &&
+		bool is_absorbed = is_level && part->shape == SHAPE_VARYING &&
 						   symmetric_row(free.gram, k)[k] <= free.least_pivots[k];
 
 		changed = true;
@@ -198,9 +213,13 @@ coordinates_choose(const Equation *equation, Sums sums)
 							   .splines = spline_size(equation->spline)};
 
 	for (size_t j = 0; j < equation->count; j++)
-		coordinates.parts[j] =
-			(CurvePart){equation->regressors[j].varies ? SHAPE_VARYING : SHAPE_CONSTANT,
-						equation->penalty_order};
+	{
+		const Regressor *x = &equation->regressors[j];
+		CurveShape shape = x->varies ? SHAPE_VARYING : SHAPE_CONSTANT;
+
+		coordinates.parts[j] = (CurvePart){is_nothing(equation, sums, x) ? SHAPE_DROPPED : shape,
+										   equation->penalty_order};
+	}
 	locate_parts(&coordinates, equation, 0);
 	while (remove_aliased(&coordinates, equation, sums))
 		host_check_interrupts();

@@ -20,6 +20,12 @@ typedef enum CurveShape
 	SHAPE_DROPPED
 } CurveShape;
 
+static inline bool
+has_level(CurveShape shape)
+{
+	return shape == SHAPE_VARYING || shape == SHAPE_CONSTANT;
+}
+
 /* One regressor's coefficients. */
 typedef struct CurvePart
 {
@@ -66,5 +72,6 @@ extern Matrix reduce_matrix(const Coordinates *rows, const Coordinates *columns,
 /* theta = L a for one part, given its own entries.  A centred curve gets mean 0 over the rows. */
 extern void expand_part(const Coordinates *coordinates, const CurvePart *part, Sums sums,
 						const double *entries, double *theta);
+extern void subtract_mean(const Coordinates *coordinates, Sums sums, double *theta);
 
 #endif

@@ -7,29 +7,31 @@
 
 static const char *const shape_names[] = {"varying", "constant", "centred", "dropped"};
 
-/* Each row of a block of the covariance becomes a row of B-spline coefficients. */
+/* Each row, which has all the coordinates, becomes one regressor's B-spline coefficients. */
 static Matrix
-expand_rows(const Estimate *estimate, size_t regressor, Matrix block)
+expand_rows(const Estimate *estimate, size_t regressor, Matrix rows)
 {
-	const Coordinates *coordinates = &estimate->coordinates;
-	Matrix expanded = dense_zeros(block.rows, coordinates->splines);
+	Matrix expanded = dense_zeros(rows.rows, estimate->coordinates.splines);
 
-	for (size_t i = 0; i < block.rows; i++)
-		expand_part(coordinates, &coordinates->parts[regressor], estimate->sums,
-					matrix_row(block, i), matrix_row(expanded, i));
-	return expanded;
+	for (size_t i = 0; i < rows.rows; i++)
+		expand_uncentred(estimate->equation, &estimate->coordinates, estimate->sums, regressor,
+						 matrix_row(rows, i), matrix_row(expanded, i));
+
+	Matrix transposed = dense_transposed(expanded);
+
+	host_free(expanded.values);
+	return transposed;
 }
 
 /* Of theta_j with theta_k.  The caller frees it. */
 static Matrix
 spline_covariance(const Estimate *estimate, const Uncertainty *uncertainty, size_t j, size_t k)
 {
-	const CurvePart *parts = estimate->coordinates.parts;
-	Matrix half = expand_rows(estimate, j,
-							  matrix_block(uncertainty->covariance, parts[k].first, parts[j].first,
-										   parts[k].width, parts[j].width));
+	Matrix half = expand_rows(estimate, k, uncertainty->covariance);
+	Matrix whole = expand_rows(estimate, j, half);
 
-	return expand_rows(estimate, k, dense_transposed(half));
+	host_free(half.values);
+	return whole;
 }
 
 /* Entry (m, d) of a band is the covariance of theta_j[m] with theta_k[m + d - MOST_DEGREE]. */
@@ -83,7 +85,6 @@ put_coefficients(Model *model, const char *name, const CurvePlan *plan, const Es
 	for (size_t j = 0; j < estimate->equation->count; j++)
 	{
 		CurveShape shape = estimate->coordinates.parts[j].shape;
-		bool has_level = shape == SHAPE_VARYING || shape == SHAPE_CONSTANT;
 		Matrix covariance = spline_covariance(estimate, uncertainty, j, j);
 		double mean = dot(basis, estimate->curves + j * splines, splines) / rows;
 		double variance = 0;
@@ -93,8 +94,8 @@ put_coefficients(Model *model, const char *name, const CurvePlan *plan, const Es
 		host_free(covariance.values);
 		if (is_reported(estimate, j))
 			TABLE_ADD(table, {.text = plan->terms[j]}, {.text = plan->levels[j]},
-					  {.number = has_level ? mean : NAN},
-					  {.number = has_level ? sqrt(fmax(variance, 0)) / rows : NAN},
+					  {.number = has_level(shape) ? mean : NAN},
+					  {.number = has_level(shape) ? sqrt(fmax(variance, 0)) / rows : NAN},
 					  {.text = text_of(shape_names[shape])});
 	}
 	model_put_table(model, name, table);
@@ -117,18 +118,21 @@ put_terms(Model *model, const CurvePlan *plan, const Estimate *estimate,
 	Table *table = TABLE_NEW(curve_term_columns);
 	size_t count = estimate->equation->count;
 	double *drifts = NEW_ARRAY(double, count);
+	const VaryingTest *tests = test_varying(estimate, uncertainty);
 
 	for (size_t j = 0; j < count; j++)
 	{
-		VaryingTest test = test_varying(estimate, uncertainty, j);
+		const Regressor *x = &estimate->equation->regressors[j];
 		double lambda = lambda_of(estimate, j);
 
 		drifts[j] = isnan(lambda) ? 0 : estimate->smoothing.variance / lambda;
+		drifts[x->parent] += x->centre * x->centre * drifts[j];
 		if (is_reported(estimate, j))
 			TABLE_ADD(table, {.text = plan->terms[j]}, {.text = plan->levels[j]},
 					  {.text = text_of(shape_names[estimate->coordinates.parts[j].shape])},
 					  {.number = lambda}, {.number = curve_edf(estimate, j)},
-					  {.number = test.statistic}, {.number = test.df}, {.number = test.p_value});
+					  {.number = tests[j].statistic}, {.number = tests[j].df},
+					  {.number = tests[j].p_value});
 	}
 	model_put_table(model, "tests", table);
 	model_put_texts(model, "terms", plan->terms, count);

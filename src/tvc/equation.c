@@ -44,7 +44,8 @@ assign_places(Equation *equation)
 void
 equation_set(Equation *equation, size_t regressor, size_t column, bool varies)
 {
-	equation->regressors[regressor] = (Regressor){(uint16_t) column, .varies = varies};
+	equation->regressors[regressor] =
+		(Regressor){(uint16_t) column, .varies = varies, .is_flag = column == ALL_ONES};
 	assign_places(equation);
 }
 
@@ -63,6 +64,30 @@ equation_held_constant(const Equation *equation)
 		copy->regressors[j].varies = false;
 	assign_places(copy);
 	return copy;
+}
+
+Equation *
+equation_uncentred(const Equation *equation)
+{
+	Equation *copy = equation_copy(equation);
+
+	for (size_t j = 0; j < copy->count; j++)
+		copy->regressors[j].centre = 0;
+	return copy;
+}
+
+Equation *
+equation_joined(const Equation *equation, const Equation *other)
+{
+	Equation *joint = equation_copy(equation);
+
+	for (size_t j = 0; j < other->count; j++)
+	{
+		joint->regressors[joint->count] = other->regressors[j];
+		joint->regressors[joint->count++].parent += equation->count;
+	}
+	assign_places(joint);
+	return joint;
 }
 
 void
@@ -85,6 +110,8 @@ equation_write(Writer *out, const Equation *equation)
 	{
 		write_varint(out, x->column);
 		write_varint(out, x->varies);
+		write_varint(out, x->parent);
+		write_number(out, x->centre);
 	}
 }
 
@@ -122,6 +149,8 @@ equation_read(Reader *in, size_t width)
 	{
 		x->column = read_at_most(in, UINT16_MAX);
 		x->varies = read_at_most(in, 1);
+		x->parent = read_at_most(in, equation->count - 1);
+		x->centre = read_number(in);
 	}
 	if (!(spline->high > spline->low && isnormal(spline_density(*spline))) || spline->degree == 0 ||
 		equation->count == 0 || (equation->skip >= width && equation->skip != ALL_ZEROS))

@@ -41,6 +41,11 @@ typedef struct Regressor
 	uint16_t column;
 	uint16_t place; /* in a row that has the varying regressors first */
 	bool varies;
+	bool is_flag; /* the intercept, or a level of a factor */
+
+	/* It enters as x - centre * its parent, an earlier flag; see centres.h. */
+	uint16_t parent;
+	double centre;
 } Regressor;
 
 typedef struct Equation
@@ -49,6 +54,7 @@ typedef struct Equation
 	size_t penalty_order;
 	CurveFamily family;
 	bool has_unit_effects;
+	bool has_chosen_centres;
 	double until;       /* later rows are held out */
 	double shift;       /* taken from y against cancellation; regressor 0 must then be ALL_ONES */
 	double least_scale; /* of a scale that is estimated */
@@ -67,8 +73,10 @@ extern Equation *equation_copy(const Equation *equation);
 extern void equation_add(Equation *equation, size_t column, bool varies);
 extern void equation_set(Equation *equation, size_t regressor, size_t column, bool varies);
 
-/* A copy in which nothing varies. */
+/* Copies: in which nothing varies, nothing is centred, or another's regressors follow. */
 extern Equation *equation_held_constant(const Equation *equation);
+extern Equation *equation_uncentred(const Equation *equation);
+extern Equation *equation_joined(const Equation *equation, const Equation *other);
 
 /* What a pass needs of it.  Reading checks it against a panel of this width. */
 extern void equation_write(Writer *out, const Equation *equation);

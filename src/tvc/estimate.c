@@ -19,6 +19,15 @@
 #define SEARCHING_ROUNDS 2
 #define BETTER_CRITERION 1e-3
 
+/*
+ * Regressors enter as given, as they do in mgcv, unless they are far from 0.  One that is less
+ * far is centred only if its curve came out flat, and the centred fit is decisively better.
+ */
+#define FAR_DISTANCE 30
+#define SUSPECT_DISTANCE 5
+#define FLAT_EDF 2
+#define DECISIVE_CRITERION 5
+
 typedef struct Rounds
 {
 	int number;
@@ -40,12 +49,28 @@ curves_of(const Estimate *estimate, const double *solution)
 	return curves;
 }
 
+static double *
+uncentred_curves_of(const Estimate *estimate, const double *solution)
+{
+	size_t splines = estimate->coordinates.splines;
+	double *curves = NEW_ARRAY(double, curves_length(estimate->equation));
+
+	for (size_t j = 0; j < estimate->equation->count; j++)
+		expand_uncentred(estimate->equation, &estimate->coordinates, estimate->sums, j, solution,
+						 curves + j * splines);
+	for (size_t m = 0; m < splines; m++)
+		curves[m] += estimate->equation->shift;
+	return curves;
+}
+
 static void
 adopt_smoothing(Estimate *estimate, Smoothing smoothing)
 {
 	estimate->smoothing = smoothing;
-	if (smoothing.has_converged)
-		estimate->curves = estimate->plain_curves = curves_of(estimate, smoothing.solution);
+	if (!smoothing.has_converged)
+		return;
+	estimate->plain_curves = curves_of(estimate, smoothing.solution);
+	estimate->curves = uncentred_curves_of(estimate, smoothing.solution);
 }
 
 static Smoothing
@@ -88,21 +113,71 @@ first_round(const Equation *equation, Sums sums)
 	return estimate->smoothing.has_converged ? estimate : NULL;
 }
 
+static bool
+is_flat(const Estimate *estimate, size_t regressor)
+{
+	const CurvePart *part = &estimate->coordinates.parts[regressor];
+	size_t free = part->width - penalised_width(&estimate->coordinates, part);
+
+	return curve_edf(estimate, regressor) < (double) free + FLAT_EDF;
+}
+
+/* Returns the fit with the suspects centred, or NULL.  `given` is NULL if it did not converge. */
+static Estimate *
+recentred_round(const Equation *equation, Sums sums, const Estimate *given)
+{
+	Equation *other = NULL;
+
+	for (size_t j = 0; j < equation->count; j++)
+	{
+		if (!equation->regressors[j].varies || (given && !is_flat(given, j)) ||
+			centre_of(equation, sums, j).distance < SUSPECT_DISTANCE)
+			continue;
+		if (!other)
+		{
+			other = equation_copy(equation);
+			sums = sums_at(equation, COPY_OF((double *) sums.totals, sums_length(equation)));
+		}
+		centre_in_sums(other, sums, j);
+	}
+	return other ? first_round(other, sums) : NULL;
+}
+
+static Estimate *
+first_round_with_centres(Equation *equation, Sums sums)
+{
+	if (equation->has_chosen_centres)
+		return first_round(equation, sums);
+	equation->has_chosen_centres = true;
+	for (size_t j = 0; j < equation->count; j++)
+		if (equation->regressors[j].varies && centre_of(equation, sums, j).distance >= FAR_DISTANCE)
+			centre_in_sums(equation, sums, j);
+
+	Estimate *given = first_round(equation, sums);
+	Estimate *other = recentred_round(equation, sums, given);
+
+	if (!other ||
+		(given && other->smoothing.criterion > given->smoothing.criterion - DECISIVE_CRITERION))
+		return given;
+	*equation = *other->equation;
+	other->equation = equation;
+	return other;
+}
+
 static Estimate *
 converged(Estimate *estimate)
 {
 	if (!estimate)
 		FAIL(PROBLEM_BAD_DATA, "the fit did not converge",
 			 "Some terms are nearly collinear, or the rows are too few for so many curves.",
-			 "Centre terms whose values lie far from 0, list some in the option \"constant\", or "
-			 "use fewer knots.");
+			 "List some terms in the option \"constant\", or use fewer knots.");
 	return estimate;
 }
 
 Estimate *
-estimate_from_sums(const Equation *equation, Sums sums)
+estimate_from_sums(Equation *equation, Sums sums)
 {
-	return converged(first_round(equation, sums));
+	return converged(first_round_with_centres(equation, sums));
 }
 
 static const Candidate *
@@ -233,12 +308,16 @@ reweight(const Panel *panel, Estimate *estimate)
 }
 
 Estimate *
-try_estimate_curves(const Panel *panel, const Equation *equation, const Estimate *first_stage)
+try_estimate_curves(const Panel *panel, Equation *equation, const Estimate *first_stage)
 {
 	equation_check_size(equation);
 
-	Estimate *estimate =
-		first_round(equation, pass_sums(panel, (Candidate){equation}, candidate_of(first_stage)));
+	Sums sums = pass_sums(panel, (Candidate){equation}, candidate_of(first_stage));
+
+	if (!equation->has_chosen_centres && centre_before_summing(equation, sums))
+		sums = pass_sums(panel, (Candidate){equation}, candidate_of(first_stage));
+
+	Estimate *estimate = first_round_with_centres(equation, sums);
 
 	if (!estimate)
 		return NULL;
@@ -247,7 +326,7 @@ try_estimate_curves(const Panel *panel, const Equation *equation, const Estimate
 }
 
 Estimate *
-estimate_curves(const Panel *panel, const Equation *equation, const Estimate *first_stage)
+estimate_curves(const Panel *panel, Equation *equation, const Estimate *first_stage)
 {
 	return converged(try_estimate_curves(panel, equation, first_stage));
 }
@@ -270,16 +349,19 @@ estimate_jackknife(const Panel *panel, Estimate *estimate)
 		return false;
 	estimate->halves = halves;
 	estimate->halved_curves = curves_of(estimate, estimate->halves->solution);
-	estimate->curves = NEW_ARRAY(double, curves_length(equation));
+
+	const double *halved = uncentred_curves_of(estimate, halves->solution);
+
 	for (size_t k = 0; k < curves_length(equation); k++)
-		estimate->curves[k] = 2 * estimate->plain_curves[k] - estimate->halved_curves[k];
+		estimate->curves[k] = 2 * estimate->curves[k] - halved[k];
 	return true;
 }
 
 UnitEffects
 estimate_effects(const Panel *panel, const Estimate *estimate, Wanted wanted)
 {
-	return pass_effects(panel, (Candidate){estimate->equation, estimate->curves}, wanted);
+	return pass_effects(
+		panel, (Candidate){equation_uncentred(estimate->equation), estimate->curves}, wanted);
 }
 
 double

@@ -5,6 +5,7 @@
 #ifndef ATTRIB_TVC_ESTIMATE_H
 #define ATTRIB_TVC_ESTIMATE_H
 
+#include "tvc/centres.h"
 #include "tvc/pass.h"
 #include "tvc/reml.h"
 
@@ -25,19 +26,22 @@ struct Estimate
 	Smoothing *halves;
 	double *halved_curves;
 
-	double *curves;   /* as reported: the plain ones, or 2 plain - halved */
+	double *curves;   /* as reported: plain or 2 plain - halved, and of the uncentred regressors */
 	size_t separated; /* a regressor whose coefficient runs off to infinity, or NO_REGRESSOR */
 };
 
-/* For a Gaussian response.  This and the next raise an error unless they converge. */
-extern Estimate *estimate_from_sums(const Equation *equation, Sums sums);
+/*
+ * For a Gaussian response.  This and the next raise an error unless they converge.
+ * An equation's first fit chooses its centres, which its copies keep.
+ */
+extern Estimate *estimate_from_sums(Equation *equation, Sums sums);
 
 /* One pass for a Gaussian response, and one for each round of reweighting for the others. */
-extern Estimate *estimate_curves(const Panel *panel, const Equation *equation,
+extern Estimate *estimate_curves(const Panel *panel, Equation *equation,
 								 const Estimate *first_stage);
 
 /* The same, but returns NULL instead. */
-extern Estimate *try_estimate_curves(const Panel *panel, const Equation *equation,
+extern Estimate *try_estimate_curves(const Panel *panel, Equation *equation,
 									 const Estimate *first_stage);
 
 /* Corrects the short-panel bias of a lagged response.  Returns false if the halves cannot. */

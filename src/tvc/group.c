@@ -81,6 +81,15 @@ load_column(const Group *group, Span span, size_t column, const Group *first_sta
 			to[i * step] = column == ALL_ONES;
 }
 
+static ALWAYS_INLINE void
+centre_column(const Group *group, Span span, const Regressor *x)
+{
+	const double *parent = group->z + group->equation->regressors[x->parent].place;
+
+	for (size_t i = span.first; i < span.end; i++)
+		group->z[i * group->stride + x->place] -= x->centre * parent[i * group->stride];
+}
+
 static ALWAYS_INLINE double
 linear_predictor(const Group *group, size_t i)
 {
@@ -107,6 +116,9 @@ load_span(Group *group, Span span, const Group *first_stage)
 		group->bases[i] = spline_at(spline, group->sources[i][TIME_COLUMN]);
 	for (const Regressor *x = equation->regressors; x < equation->regressors + equation->count; x++)
 		load_column(group, span, x->column, first_stage, group->z + x->place, group->stride);
+	for (const Regressor *x = equation->regressors; x < equation->regressors + equation->count; x++)
+		if (x->centre != 0)
+			centre_column(group, span, x);
 	load_column(group, span, equation->response, NULL, group->y, 1);
 	load_column(group, span, equation->offset, NULL, group->offsets, 1);
 	load_column(group, span, equation->trials, NULL, group->trials, 1);

@@ -10,8 +10,9 @@
 
 #define FEWEST_SAFE_UNITS 30
 
-/* For the time left: reweighting usually takes about this many. */
+/* For the time left: reweighting usually takes about this many rounds, and full searches. */
 #define USUAL_ROUNDS 8
+#define USUAL_SEARCHES 4
 
 /* A first stage that leaves less than this of its response has explained all of it. */
 #define LEAST_RESIDUAL 1e-9
@@ -106,14 +107,32 @@ uses_jackknife(const CurvePlan *plan)
 	return plan->options->jackknife && plan->options->unit_effects;
 }
 
+uint64_t
+plan_estimate_work(const CurvePlan *plan, CurveFamily family, uint64_t rows)
+{
+	bool reweights = family != CURVE_GAUSSIAN;
+	uint64_t stages = plan->first_stage != NULL;
+
+	return (stages + (reweights ? USUAL_ROUNDS : 1) + uses_jackknife(plan) + 1) * rows +
+		   (stages + (reweights ? USUAL_SEARCHES : 1)) * search_work(plan->equation);
+}
+
+uint64_t
+plan_work(const CurvePlan *plan, uint64_t rows)
+{
+	uint64_t once = plan_estimate_work(plan, plan->equation->family, rows);
+	uint64_t band_passes = (plan->options->bands == BANDS_CLUSTER) +
+						   (plan->first_stage ? 1 + uses_jackknife(plan) : 0);
+
+	return (plan->options->holdout > 0 ? 3 : 1) * once + band_passes * rows;
+}
+
 Estimate *
 plan_estimate(const CurvePlan *plan, const Panel *panel, const char *stage)
 {
-	const Equation *equation = plan->equation;
-	size_t passes = (equation->family == CURVE_GAUSSIAN ? 1 : USUAL_ROUNDS) +
-					(plan->first_stage != NULL) + uses_jackknife(plan);
+	Equation *equation = plan->equation;
 
-	progress_stage(stage, passes * panel->row_count);
+	progress_rename(stage);
 
 	const Estimate *first =
 		plan->first_stage ? estimate_curves(panel, plan->first_stage, NULL) : NULL;
@@ -176,6 +195,16 @@ report_terms(const CurvePlan *plan, const Estimate *estimate)
 					   describe_term(plan, estimate->separated)),
 			 "It marks out rows whose outcomes are all zero, or all successes.",
 			 "Leave out that term or those rows.");
+	for (size_t j = 0; j < estimate->equation->count; j++)
+	{
+		const Regressor *x = &estimate->equation->regressors[j];
+
+		if (x->centre != 0 && x->varies && has_level(estimate->coordinates.parts[j].shape))
+			NOTE(formatted("%s lies far from 0, and was centred for the fit",
+						   describe_term(plan, j)),
+				 formatted("The curve of %s is reported at 0, but was smoothed and tested at %.6g.",
+						   describe_term(plan, x->parent), x->centre));
+	}
 	if (centred)
 		NOTE(formatted("the level of %s cannot be estimated", centred),
 			 "It is fixed within each unit. Its curve shows only the change over time, around 0.");
@@ -201,10 +230,7 @@ plan_assess(const CurvePlan *plan, const Panel *panel, const Estimate *estimate)
 		WARN(formatted("bands are clustered on only %.0f units", units),
 			 formatted("With fewer than %d they tend to be too narrow.", FEWEST_SAFE_UNITS),
 			 "Set the option \"bands\" to \"model\" if errors are independent within units.");
-
-	size_t passes = (kind == BANDS_CLUSTER) + (estimate->first_stage ? 1 + !!estimate->halves : 0);
-
-	progress_stage("computing bands", panel ? (passes + 1) * panel->row_count : 0);
+	progress_rename("computing bands");
 	return estimate_uncertainty(panel, estimate, kind);
 }
 

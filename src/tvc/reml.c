@@ -7,8 +7,8 @@
  *		2 V = D / sigma^2 + nu ln(2 pi sigma^2) + ln |A| - r sum_j rho_j + sum_i ln n_i
  *
  * where sigma^2 = D / nu.  A family that fixes it at 1 has no second term.
- *  A step takes
- * O(p^3) time for p coefficients.  V can have several minima, hence several starts.
+ * A step takes O(p^3) time for p coefficients.  V can have several minima, hence
+ * several starts, which workers share where p is large.
  * See Wood (2011), "Fast stable restricted maximum likelihood and marginal
  * likelihood estimation of semiparametric generalized linear models".
  */
@@ -23,7 +23,7 @@
 /* These are relative to the logarithm of a curve's mean diagonal entry of G. */
 #define LEAST_RHO (-25)
 #define MOST_RHO 20
-static const double starts[] = {-8, -3, 2};
+static const double starts[] = {2, -3, -8}; /* the slowest first */
 
 #define MOST_STEPS 100
 #define MOST_HALVINGS 30
@@ -32,6 +32,19 @@ static const double starts[] = {-8, -3, 2};
 #define LONGEST_POLISH 1e-2
 #define LEAST_CURVATURE 1e-9
 #define LEAST_MISFIT 1e-13
+
+/* V of a flat curve falls as exp(-rho), where Newton's step is 1 however far there is to go. */
+#define TAIL_GRADIENT 0.02
+#define TAIL_TOLERANCE 0.1
+
+/* A later start must be better by this, so that rounding does not choose among equal minima. */
+#define LEAST_GAIN 1e-5
+
+#define FEWEST_SHARED_COEFFICIENTS 500
+
+/* For the time left: p^3 over the first is a step's work in rows of a pass. */
+#define CUBES_PER_ROW 2500
+#define USUAL_STEPS 16
 
 typedef struct Ridge
 {
@@ -69,11 +82,22 @@ find_ridges(Search *search, const Equation *equation, const Coordinates *coordin
 			sum += matrix_row(search->at.gram, k)[k];
 
 		/* Unit effects can leave nothing of these columns but rounding error. */
-		double least = 1e-6 * sums.squares[equation->regressors[j].place];
+		double least = 1e-6 * sum_of_squares(sums, &equation->regressors[j]);
 
 		search->width = width;
 		search->ridges[search->count++] = (Ridge){j, first, log(fmax(sum / (double) width, least))};
 	}
+}
+
+static void
+make_workspace(Search *search)
+{
+	size_t size = search->at.gram.rows;
+
+	search->at.rho = NEW_ZEROS(double, search->regressors);
+	search->at.penalty = NEW_ZEROS(double, size);
+	search->at.inverse = dense_zeros(size, size);
+	search->at.solution = NEW_ARRAY(double, size);
 }
 
 static Search
@@ -83,17 +107,14 @@ search_create(const Equation *equation, const Coordinates *coordinates, Sums sum
 	const double *last_row = matrix_row(sums.products, sums.products.rows - 1);
 	Search search = {.at = {.gram = reduce_matrix(coordinates, coordinates, sums.products),
 							.moments = NEW_ARRAY(double, size),
-							.squares = last_row[sums.products.columns - 1],
-							.rho = NEW_ZEROS(double, coordinates->count),
-							.penalty = NEW_ZEROS(double, size),
-							.inverse = dense_zeros(size, size),
-							.solution = NEW_ARRAY(double, size)},
+							.squares = last_row[sums.products.columns - 1]},
 					 .ridges = NEW_ARRAY(Ridge, coordinates->count),
 					 .log_weights = sums.totals->log_weights,
 					 .least_scale = scale_is_known(equation->family) ? 1 : equation->least_scale,
 					 .most_scale = scale_is_known(equation->family) ? 1 : INFINITY,
 					 .regressors = coordinates->count};
 
+	make_workspace(&search);
 	reduce_vector(coordinates, last_row, search.at.moments);
 	find_ridges(&search, equation, coordinates, sums);
 	search.freedom = sums.totals->rows - (double) (size - search.count * search.width) -
@@ -109,7 +130,7 @@ evaluate(Search *search, const double *rho)
 	size_t size = at->gram.rows;
 	double twice = search->log_weights;
 
-	progress_add(0);
+	progress_add(size * size * size / CUBES_PER_ROW);
 	memcpy(at->rho, rho, search->regressors * sizeof *rho);
 	for (const Ridge *ridge = search->ridges; ridge < search->ridges + search->count; ridge++)
 	{
@@ -243,32 +264,34 @@ newton_step(Search *search, double least_gradient, double *step)
 
 		double factor = fmin(1, LONGEST_STEP / largest_size(step, count));
 
+		fall = -factor * dot(step, gradient, count);
 		for (size_t j = 0; j < count; j++)
-			step[j] *= factor;
-		fall = -dot(step, gradient, count);
+			step[j] = fabs(gradient[j]) < TAIL_GRADIENT && fabs(step[j] - 1) < TAIL_TOLERANCE
+						  ? LONGEST_STEP
+						  : factor * step[j];
 	}
 	host_free(work.values);
 	return fall;
 }
 
-/* Leaves the best place in `rho` and its V in `*least`.  Returns whether it converged. */
-static bool
-descend(Search *search, double *rho, double *least)
+/* Moves `rho` to a minimum and returns V there; infinity if it does not converge. */
+static double
+descend(Search *search, double *rho)
 {
 	double *step = NEW_ARRAY(double, search->count);
 	double *trial = NEW_ZEROS(double, search->regressors);
+	double least = evaluate(search, rho);
 
-	*least = evaluate(search, rho);
-	for (int steps = 0; steps < MOST_STEPS && isfinite(*least); steps++)
+	for (int steps = 0; steps < MOST_STEPS && isfinite(least); steps++)
 	{
 		double fall = search->count > 0 ? newton_step(search, LEAST_GRADIENT, step) : 0;
-		double rounding = 4 * DBL_EPSILON * fabs(*least);
+		double rounding = 4 * DBL_EPSILON * fabs(least);
 		bool fell = false;
 
 		for (int halvings = 0; !fell; halvings++)
 		{
 			if (halvings > MOST_HALVINGS || ldexp(fall, -halvings) <= rounding)
-				return true;
+				return least;
 			for (size_t j = 0; j < search->count; j++)
 			{
 				const Ridge *ridge = &search->ridges[j];
@@ -276,12 +299,59 @@ descend(Search *search, double *rho, double *least)
 				trial[ridge->regressor] =
 					within_bounds(ridge, rho[ridge->regressor] + ldexp(step[j], -halvings));
 			}
-			fell = evaluate(search, trial) < *least;
+			fell = evaluate(search, trial) < least;
 		}
 		memcpy(rho, trial, search->regressors * sizeof *rho);
-		*least = search->at.criterion;
+		least = search->at.criterion;
 	}
-	return false;
+	return INFINITY;
+}
+
+static void *
+open_search(Text input)
+{
+	Reader in = reader_of(input, "search");
+	Search *search = memcpy(NEW(Search), read_bytes(&in, sizeof(Search)), sizeof(Search));
+	size_t size = search->at.gram.rows;
+
+	search->ridges = (Ridge *) read_bytes(&in, search->count * sizeof(Ridge));
+	search->at.moments = (double *) read_bytes(&in, size * sizeof(double));
+	search->at.gram.values = (double *) read_bytes(&in, size * size * sizeof(double));
+	make_workspace(search);
+	return search;
+}
+
+/* A place is rho and then V. */
+static void
+descend_from(void *search, size_t task, void *place)
+{
+	((double *) place)[((Search *) search)->regressors] = descend(search, place);
+}
+
+static const TaskKind descent_tasks = {"REML descent", open_search, descend_from};
+REGISTER_TASK_KIND(descent_tasks)
+
+static void
+descend_from_each(Search *search, Matrix places)
+{
+	size_t size = search->at.gram.rows;
+
+	if (places.rows == 1 || size < FEWEST_SHARED_COEFFICIENTS)
+	{
+		for (size_t i = 0; i < places.rows; i++)
+			descend_from(search, i, matrix_row(places, i));
+		return;
+	}
+
+	Writer out = writer_create();
+
+	write_bytes(&out, search, sizeof *search);
+	write_bytes(&out, search->ridges, search->count * sizeof(Ridge));
+	write_bytes(&out, search->at.moments, size * sizeof(double));
+	write_bytes(&out, search->at.gram.values, size * size * sizeof(double));
+	run_tasks(&descent_tasks, places.rows, writer_text(&out), places.values,
+			  places.stride * sizeof(double));
+	host_free(out.bytes);
 }
 
 /*
@@ -317,6 +387,7 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			   const double *start)
 {
 	Search search = search_create(equation, coordinates, sums);
+	Matrix places = dense_zeros(start ? 1 : COUNT_OF(starts), search.regressors + 1);
 	const double *best = NULL;
 	double best_criterion = INFINITY;
 
@@ -325,20 +396,17 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			 formatted("The %.0f rows must outnumber the levels and unit effects, which are %.0f.",
 					   sums.totals->rows, sums.totals->rows - search.freedom),
 			 "Leave out terms, or set the option \"unit_effects\" to false.");
-	for (size_t i = 0; i < (start ? 1 : COUNT_OF(starts)); i++)
-	{
-		double *rho = NEW_ZEROS(double, search.regressors);
-		double criterion;
-
+	for (size_t i = 0; i < places.rows; i++)
 		for (const Ridge *ridge = search.ridges; ridge < search.ridges + search.count; ridge++)
-			rho[ridge->regressor] = within_bounds(ridge, start ? start[ridge->regressor]
-															   : ridge->usual_rho + starts[i]);
-		if (descend(&search, rho, &criterion) && criterion < best_criterion)
+			matrix_row(places, i)[ridge->regressor] = within_bounds(
+				ridge, start ? start[ridge->regressor] : ridge->usual_rho + starts[i]);
+	descend_from_each(&search, places);
+	for (size_t i = 0; i < places.rows; i++)
+		if (matrix_row(places, i)[search.regressors] < best_criterion - LEAST_GAIN)
 		{
-			best = rho;
-			best_criterion = criterion;
+			best = matrix_row(places, i);
+			best_criterion = best[search.regressors];
 		}
-	}
 	return finish(&search, best ? polish(&search, best) : NULL);
 }
 
@@ -349,4 +417,12 @@ smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums, c
 
 	search.least_scale = search.most_scale = 1;
 	return finish(&search, rho);
+}
+
+uint64_t
+search_work(const Equation *equation)
+{
+	uint64_t size = raw_size(equation);
+
+	return size * size * size / CUBES_PER_ROW * USUAL_STEPS * COUNT_OF(starts);
 }

@@ -32,4 +32,7 @@ extern Smoothing smooth_by_reml(const Equation *equation, const Coordinates *coo
 extern Smoothing smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums,
 						   const double *rho);
 
+/* The usual work of a search from three places, in rows of a pass. */
+extern uint64_t search_work(const Equation *equation);
+
 #endif

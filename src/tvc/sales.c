@@ -20,8 +20,7 @@ code_ad_day(const SalesModel *sales, const AdDay *day, double *x)
 bool
 knows_no_spend(const SalesModel *sales)
 {
-	return sales->surface.shapes[TERM_NO_SPEND] == SHAPE_VARYING ||
-		   sales->surface.shapes[TERM_NO_SPEND] == SHAPE_CONSTANT;
+	return has_level((CurveShape) sales->surface.shapes[TERM_NO_SPEND]);
 }
 
 /* d ln(1 + sales) / d ln level */

@@ -13,18 +13,19 @@ sums_length(const Equation *equation)
 {
 	size_t size = raw_size(equation) + 1;
 
-	return TOTALS_LENGTH + spline_size(equation->spline) + equation->count + size * size;
+	return TOTALS_LENGTH + spline_size(equation->spline) + equation->count * equation->count +
+		   size * size;
 }
 
 Sums
 sums_at(const Equation *equation, double *values)
 {
 	double *basis = values + TOTALS_LENGTH;
-	double *squares = basis + spline_size(equation->spline);
-	size_t size = raw_size(equation) + 1;
+	double *moments = basis + spline_size(equation->spline);
+	size_t count = equation->count, size = raw_size(equation) + 1;
 
-	return (Sums){(Totals *) values, basis, squares,
-				  matrix_of(squares + equation->count, size, size)};
+	return (Sums){(Totals *) values, basis, matrix_of(moments, count, count),
+				  matrix_of(moments + count * count, size, size)};
 }
 
 /* Adds one row of the small matrix, times B_0 ... B_last, to a row of the large one. */
@@ -46,7 +47,7 @@ sums_add_time(Sums sums, const Equation *equation, double time, double rows, Mat
 
 	sums.totals->rows += rows;
 	for (size_t j = 0; j < equation->count; j++)
-		sums.squares[j] += matrix_row(products, j)[j];
+		add_scaled(matrix_row(sums.moments, j), 1, matrix_row(products, j), equation->count);
 	for (size_t a = 0; a <= degree; a++)
 	{
 		sums.basis[basis.first + a] += rows * basis.values[a];

@@ -26,13 +26,19 @@ typedef struct Sums
 {
 	Totals *totals;
 	double *basis;   /* the sum of each B-spline */
-	double *squares; /* of each regressor, by place, before unit effects */
+	Matrix moments;  /* the regressors' products, by place, before unit effects */
 	Matrix products; /* y is last; only the lower triangle, until it is mirrored */
 } Sums;
 
 /* A view of sums_length() doubles. */
 extern size_t sums_length(const Equation *equation);
 extern Sums sums_at(const Equation *equation, double *values);
+
+static inline double
+sum_of_squares(Sums sums, const Regressor *x)
+{
+	return matrix_row(sums.moments, x->place)[x->place];
+}
 
 /* Adds rows of one time, given the products of their regressors, by place, and response. */
 extern void sums_add_time(Sums sums, const Equation *equation, double time, double rows,

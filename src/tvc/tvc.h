@@ -38,6 +38,7 @@ extern TvcSetup tvc_setup(const TvcRequest *request, InputRow input);
 /* Whether a Pooled state holds all that the fit needs. */
 extern bool tvc_needs_only_sums(const TvcSetup *setup);
 
+/* The first returns NULL if a regressor is so far from 0 that the rows are needed. */
 extern Model *tvc_fit_sums(const TvcSetup *setup, const Pooled *pooled);
 extern Model *tvc_fit_rows(const TvcSetup *setup, Collection *collection);
 

@@ -103,6 +103,7 @@ plan_of(const TvcSetup *setup, const Design *design)
 		levels[k] = design_level_name(design, term, k);
 		equation_add(equation, term->term.count > 0 ? first_design_column(design) + k : ALL_ONES,
 					 !is_constant[term - design->terms]);
+		equation->regressors[k].is_flag = !term->has_numbers;
 	}
 	equation->family = setup->request->family;
 	if (design->offset_count > 0)
@@ -140,10 +141,14 @@ tvc_fit_sums(const TvcSetup *setup, const Pooled *pooled)
 	Timeline timeline = pooled_timeline(pooled);
 
 	plan_prepare(&plan, &timeline);
-	progress_stage("fitting", 0);
+	progress_stage("fitting", plan_work(&plan, 0));
 
-	const Estimate *estimate =
-		estimate_from_sums(plan.equation, pooled_sums(pooled, design, plan.equation));
+	Sums sums = pooled_sums(pooled, design, plan.equation);
+
+	if (centre_before_summing(plan.equation, sums))
+		return NULL;
+
+	const Estimate *estimate = estimate_from_sums(plan.equation, sums);
 	Uncertainty uncertainty = plan_assess(&plan, NULL, estimate);
 	Model *model =
 		model_of(setup, design, curve_metrics(estimate, &timeline, false, frame->dropped_rows));
@@ -298,6 +303,7 @@ tvc_fit_rows(const TvcSetup *setup, Collection *collection)
 	if (design->has_intercept && !options->unit_effects && plan.equation->family == CURVE_GAUSSIAN)
 		plan.equation->shift = mean_response(setup, frame, design);
 	plan_prepare(&plan, &panel->timeline);
+	progress_stage("fitting", plan_work(&plan, panel->row_count));
 
 	const Estimate *estimate = plan_estimate(&plan, panel, "fitting");
 	Uncertainty uncertainty = plan_assess(&plan, panel, estimate);

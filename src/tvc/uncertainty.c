@@ -19,6 +19,8 @@
 
 const char *const band_kind_names[] = {"model", "cluster", NULL};
 
+static const VaryingTest no_test = {NAN, NAN, NAN};
+
 typedef struct Influence
 {
 	const Coordinates *coordinates;
@@ -65,11 +67,7 @@ first_stage_effect(const Panel *panel, const Estimate *estimate, bool is_split)
 {
 	const Equation *first = estimate->first_stage->equation;
 	const double *curves = is_split ? estimate->halved_curves : estimate->plain_curves;
-	Equation *joint = equation_copy(estimate->equation);
-
-	for (size_t j = 0; j < first->count; j++)
-		equation_add(joint, first->regressors[j].column, first->regressors[j].varies);
-
+	const Equation *joint = equation_joined(estimate->equation, first);
 	Sums sums = pass_sums(panel, (Candidate){joint, NULL, is_split}, first_stage_of(estimate));
 	Coordinates rows = coordinates_within(&estimate->coordinates, joint, 0);
 	Coordinates columns =
@@ -187,29 +185,30 @@ estimate_uncertainty(const Panel *panel, const Estimate *estimate, BandKind kind
 							   : clustered_uncertainty(panel, estimate);
 }
 
-/* Each row is one of the tested columns, less its penalised fit on all the others. */
+/*
+ * Each row is a first difference of the curve, less its penalised fit on all other columns.
+ * With z the curve's columns but its level, K_zz^-1 K_z. holds those fits, whatever z's penalty.
+ * Under second differences each column is the sum of the first differences from its own on.
+ */
 static Matrix
-contrasts_of(const Estimate *estimate, const Coordinates *coordinates, size_t first, size_t count)
+contrasts_of(const Estimate *estimate, size_t first, size_t count)
 {
-	size_t size = coordinates->size;
-	Matrix gram = reduce_matrix(coordinates, coordinates, estimate->sums.products);
-	Matrix contrasts = scaled_copy(-1, matrix_block(gram, first, 0, count, size));
-	Cholesky *factor = cholesky_create((Shape){size});
-	bool *is_tested = NEW_ZEROS(bool, size);
+	Matrix inverse = estimate->smoothing.inverse;
+	Matrix own = scaled_copy(1, matrix_block(inverse, first, first, count, count));
 
-	for (size_t k = 0; k < size; k++)
-	{
-		matrix_row(gram, k)[k] += estimate->smoothing.penalty[k];
-		is_tested[k] = k - first < count;
-	}
-	if (!cholesky_factor(factor, (Symmetric){{size}, gram.values}, is_tested))
-		return dense_zeros(count, size);
+	if (!cholesky_in_place(own))
+		return dense_zeros(count, inverse.columns);
+	dense_invert_factor(own);
+
+	Matrix contrasts = dense_product(own, matrix_block(inverse, first, 0, count, inverse.columns));
+
 	for (size_t z = 0; z < count; z++)
 	{
-		cholesky_solve(factor, matrix_row(contrasts, z));
+		set_zero(matrix_row(contrasts, z) + first, count);
 		matrix_row(contrasts, z)[first + z] = 1;
-		host_check_interrupts();
 	}
+	for (size_t z = 0; estimate->equation->penalty_order == 2 && z + 1 < count; z++)
+		add_scaled(matrix_row(contrasts, z), -1, matrix_row(contrasts, z + 1), inverse.columns);
 	return contrasts;
 }
 
@@ -219,36 +218,31 @@ contrasts_of(const Estimate *estimate, const Coordinates *coordinates, size_t fi
  * is matched to a scaled chi-square by its first two moments.
  */
 static VaryingTest
-run_test(const Estimate *estimate, const Uncertainty *uncertainty, size_t regressor)
+run_test(const Estimate *estimate, Matrix scores, const CurvePart *part)
 {
-	Coordinates coordinates = coordinates_within(&estimate->coordinates, estimate->equation, 0);
-	CurvePart *part = &coordinates.parts[regressor];
-	size_t size = coordinates.size;
-	size_t count = coordinates.splines - 1;
+	const Smoothing *smoothing = &estimate->smoothing;
+	size_t count = estimate->coordinates.splines - 1;
 	size_t first = part->first + part->width - count;
-	double *moments = NEW_ARRAY(double, size);
+	Matrix contrasts = contrasts_of(estimate, first, count);
+	Matrix half = dense_product(contrasts, scores);
 	Matrix w = dense_zeros(count, count);
 	double score = 0, trace = 0;
 
-	part->order = 1;
-	reduce_vector(&coordinates, matrix_row(estimate->sums.products, raw_size(estimate->equation)),
-				  moments);
-
-	Matrix contrasts = contrasts_of(estimate, &coordinates, first, count);
-	Matrix scores = reduce_matrix(&coordinates, &coordinates, uncertainty->scores);
-
-	for (size_t k = 0; k < size; k++)
-		if (k - first >= count)
-			matrix_row(scores, k)[k] +=
-				estimate->smoothing.variance * estimate->smoothing.penalty[k];
-	add_sandwich(w, 1, contrasts, scores, contrasts);
+	for (size_t z = 0; z < count; z++)
+		for (size_t k = 0; k < half.columns; k++)
+			if (k - first >= count)
+				matrix_row(half, z)[k] +=
+					smoothing->variance * smoothing->penalty[k] * matrix_row(contrasts, z)[k];
+	matrix_multiply_transposed(1, half, contrasts, 0, w);
 	for (size_t z = 0; z < count; z++)
 	{
-		score += pow(dot(matrix_row(contrasts, z), moments, size), 2);
+		score += pow(dot(matrix_row(contrasts, z), smoothing->moments, half.columns), 2);
 		trace += matrix_row(w, z)[z];
 	}
+	host_free(contrasts.values);
+	host_free(half.values);
 	if (!(trace > 0))
-		return (VaryingTest){NAN, NAN, NAN};
+		return no_test;
 	w = scaled_copy(1 / trace, w);
 
 	double df = 1 / dot(w.values, w.values, count * count);
@@ -256,19 +250,20 @@ run_test(const Estimate *estimate, const Uncertainty *uncertainty, size_t regres
 	return (VaryingTest){df * score / trace, df, chi_square_tail(df * score / trace, df)};
 }
 
-VaryingTest
-test_varying(const Estimate *estimate, const Uncertainty *uncertainty, size_t regressor)
+VaryingTest *
+test_varying(const Estimate *estimate, const Uncertainty *uncertainty)
 {
-	CurveShape shape = estimate->coordinates.parts[regressor].shape;
+	const Coordinates *coordinates = &estimate->coordinates;
+	Matrix scores = reduce_matrix(coordinates, coordinates, uncertainty->scores);
+	VaryingTest *tests = NEW_ARRAY(VaryingTest, coordinates->count);
 
-	if (shape == SHAPE_CONSTANT || shape == SHAPE_DROPPED)
-		return (VaryingTest){NAN, NAN, NAN};
+	for (size_t j = 0; j < coordinates->count; j++)
+	{
+		const CurvePart *part = &coordinates->parts[j];
+		bool has_curve = part->shape == SHAPE_VARYING || part->shape == SHAPE_CENTRED;
 
-	Arena *scratch = arena_create();
-	Arena *outer = arena_enter(scratch);
-	VaryingTest test = run_test(estimate, uncertainty, regressor);
-
-	arena_enter(outer);
-	arena_destroy(scratch);
-	return test;
+		tests[j] = has_curve ? run_test(estimate, scores, part) : no_test;
+	}
+	host_free(scores.values);
+	return tests;
 }

@@ -33,8 +33,7 @@ typedef struct VaryingTest
 	double p_value;
 } VaryingTest;
 
-/* All NAN for a regressor without a curve. */
-extern VaryingTest test_varying(const Estimate *estimate, const Uncertainty *uncertainty,
-								size_t regressor);
+/* By regressor; all NAN for one without a curve. */
+extern VaryingTest *test_varying(const Estimate *estimate, const Uncertainty *uncertainty);
 
 #endif

@@ -72,6 +72,11 @@ progress_stage(const char *name, uint64_t steps)
 }
 
 void
+progress_rename(const char *name)
+{
+}
+
+void
 progress_expect(uint64_t steps)
 {
 }
