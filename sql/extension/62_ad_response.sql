@@ -15,7 +15,7 @@ RETURNS SETOF attrib.curve_point
 COMMENT ON FUNCTION attrib.fit_ad_response IS 'the curves of ad_response_model';
 
 CREATE FUNCTION attrib.first_stage(model attrib.model, confidence float8 DEFAULT 0.95)
-RETURNS TABLE (term text, estimate float8, std_error float8, statistic float8, p_value float8,
+RETURNS TABLE (term text, level text, estimate float8, std_error float8, statistic float8, p_value float8,
                low float8, high float8)
     AS 'MODULE_PATHNAME', 'attrib_model_first_stage' LANGUAGE C IMMUTABLE PARALLEL SAFE ROWS 10;
 COMMENT ON FUNCTION attrib.first_stage IS 'the regression of cost on the instruments';

@@ -52,6 +52,7 @@ typedef struct Field
 	Text column; /* its exact name */
 	FieldType type;
 	bool may_be_null; /* or blank, for a number or key; its value is then all zeros */
+	bool null_is_nan; /* for a number that may be NULL, in place of 0 */
 	bool keeps_case;  /* a label, even of a column that ignores case */
 } Field;
 

@@ -52,9 +52,8 @@ fit(FunctionCallInfo fcinfo, const Source *source, bool keeps_model)
 	columns->inputs[AD_SALES] = required_text(fcinfo, ARG_SALES, "sales_column");
 	columns->inputs[AD_COST] = required_text(fcinfo, ARG_COST, "cost_column");
 
-	AdTable table = ad_table_create(source->input, columns);
+	AdTable table = ad_table_to_fit(source->input, columns);
 
-	ad_table_check_roles(&table);
 	return ad_response_fit(request, &table, source_collect_units(source, table.layout));
 }
 
@@ -127,10 +126,7 @@ attrib_allocate(PG_FUNCTION_ARGS)
 		return return_rows(fcinfo, NULL);
 	if (!PG_ARGISNULL(4))
 		read_bounds(PG_GETARG_JSONB_P(4), &request);
-
-	Responses responses = model_responses(model_from_datum(PG_GETARG_DATUM(0)), "allocate");
-
-	return return_rows(fcinfo, allocate_budget(&responses, &request));
+	return return_rows(fcinfo, allocate_budget(model_from_datum(PG_GETARG_DATUM(0)), &request));
 }
 
 static void

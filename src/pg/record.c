@@ -128,7 +128,8 @@ record_read_columns(RecordReader *reader, const NullableDatum *columns)
 	for (size_t i = 0; i < count; i++)
 		if (UNLIKELY(reader->fields[i].may_be_null) &&
 			is_missing_value(&sources[i].converter, columns[sources[i].attribute]))
-			reader->values[i] = (FieldValue){.key = {0, 0}};
+			reader->values[i] = reader->fields[i].null_is_nan ? (FieldValue){.number = NAN}
+															  : (FieldValue){.key = {0, 0}};
 		else
 			convert(&sources[i].converter, columns[sources[i].attribute].value, &reader->values[i]);
 	return reader->values;

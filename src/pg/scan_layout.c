@@ -15,6 +15,28 @@ typedef struct CollectScan
 } CollectScan;
 
 static void
+write_field(Writer *out, Field field)
+{
+	write_text(out, field.column);
+	write_varint(out, field.type);
+	write_varint(out, field.may_be_null);
+	write_varint(out, field.null_is_nan);
+	write_varint(out, field.keeps_case);
+}
+
+static Field
+read_field(Reader *in)
+{
+	Field field = {read_text(in)};
+
+	field.type = (FieldType) read_varint(in);
+	field.may_be_null = read_varint(in) != 0;
+	field.null_is_nan = read_varint(in) != 0;
+	field.keeps_case = read_varint(in) != 0;
+	return field;
+}
+
+static void
 write_slots(Writer *out, SlotList slots)
 {
 	write_varint(out, slots.count);
@@ -54,9 +76,7 @@ source_scan_layout(const Source *source, const ScanKind *kind, const Layout *lay
 	write_varint(&plan, layout->fields.count);
 	for (size_t i = 0; i < layout->fields.count; i++)
 	{
-		write_text(&plan, layout->fields.items[i].column);
-		write_varint(&plan, layout->fields.items[i].type);
-		write_varint(&plan, layout->fields.items[i].may_be_null);
+		write_field(&plan, layout->fields.items[i]);
 		is_read[input_find(source->input, layout->fields.items[i].column)] = true;
 	}
 	write_slots(&plan, layout->numbers);
@@ -80,12 +100,7 @@ scan_layout(const ScanCall *call, RecordReader **reader, Text *more)
 
 	*more = read_text(&in);
 	for (size_t left = read_varint(&in); left > 0; left--)
-	{
-		Text column = read_text(&in);
-		FieldType type = (FieldType) read_varint(&in);
-
-		field_list_add(&layout->fields, (Field){column, type, read_varint(&in) != 0});
-	}
+		field_list_add(&layout->fields, read_field(&in));
 	layout->numbers = read_slots(&in, layout->fields);
 	layout->labels = read_slots(&in, layout->fields);
 	layout->weight_slot = read_varint(&in);

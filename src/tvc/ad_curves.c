@@ -102,7 +102,7 @@ add_derived(const Deriver *deriver, Text name, Derivation derivation, size_t ter
 {
 	for (const double *time = deriver->times.items;
 		 time < deriver->times.items + deriver->times.count; time++)
-		add_curve_point(deriver->table, &deriver->curves, name, NO_TEXT, *time,
+		add_curve_point(deriver->table, &deriver->curves, name, deriver->curves.levels[term], *time,
 						derived_point(deriver, derivation, term, *time));
 }
 

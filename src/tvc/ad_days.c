@@ -36,43 +36,134 @@ exact_names(const Layout *layout, TextList names)
 	return (TextList){exact, names.count};
 }
 
-/* A control that is the sales, or an instrument that is the cost, would fit perfectly. */
-void
-ad_table_check_roles(const AdTable *table)
+static bool
+has_own_role(size_t input)
 {
-	for (size_t main = AD_COST; main <= AD_SALES; main++)
-		for (size_t other = main + 1; other < ad_input_count(table->columns); other++)
-			if (table->slots[other] == table->slots[main] &&
-				(other == AD_SALES || other >= AD_INPUTS))
-				FAIL(PROBLEM_BAD_ARGUMENT,
-					 formatted("column %s is named twice", quoted(table->columns->inputs[main])),
-					 .hint = "Sales, cost, controls and instruments must be different columns.");
+	return input == AD_COST || input == AD_SALES || input >= AD_INPUTS;
 }
 
-AdTable
-ad_table_create(InputRow input, AdColumns *columns)
+/* A control that is the sales, or an instrument that is the cost, would fit perfectly. */
+static void
+check_roles(const AdColumns *columns)
 {
-	Layout *layout = units_layout(input, columns->inputs[AD_DAY], columns->ad);
+	for (size_t main = AD_COST; main < ad_input_count(columns); main++)
+	{
+		Text name = ad_input_column(columns, main);
+
+		for (size_t other = main + 1; has_own_role(main) && other < ad_input_count(columns);
+			 other++)
+			if (has_own_role(other) && text_equal(name, ad_input_column(columns, other)))
+				FAIL(PROBLEM_BAD_ARGUMENT, formatted("column %s is named twice", quoted(name)),
+					 .hint = "Sales, cost, controls and instruments must be different columns.");
+	}
+}
+
+static AdTable
+table_over(Layout *layout, AdColumns *columns)
+{
 	AdTable table = {columns, layout, layout_column(layout, columns->inputs[AD_DAY]).type,
 					 NEW_ARRAY(size_t, ad_input_count(columns)), NO_SLOT};
 
+	for (size_t i = 0; i < ad_input_count(columns); i++)
+	{
+		Text column = ad_input_column(columns, i);
+
+		table.slots[i] = i == AD_DAY                        ? TIME_SLOT
+						 : !column.bytes                    ? NO_SLOT
+						 : ad_input_level(columns, i).bytes ? layout_add_label(layout, column)
+															: layout_add_number(layout, column);
+	}
+	if (columns->keyword.bytes)
+		table.keyword_slot = layout_add_label(layout, columns->keyword);
+	return table;
+}
+
+/* Until the rows are read, a factor has one nameless level. */
+static const Text *
+unknown_levels(const Layout *layout, const AdColumns *columns)
+{
+	Text *levels = NEW_ZEROS(Text, ad_input_count(columns) - AD_INPUTS);
+
+	for (size_t input = AD_INPUTS; input < ad_input_count(columns); input++)
+		if (layout_column(layout, ad_input_column(columns, input)).type == INPUT_TEXT)
+			levels[input - AD_INPUTS] = TEXT("");
+	return levels;
+}
+
+AdTable
+ad_table_to_fit(InputRow input, AdColumns *columns)
+{
+	Layout *layout = units_layout(input, columns->inputs[AD_DAY], columns->ad);
+
+	check_ad_columns(columns);
 	columns->ad = exact_name(layout, columns->ad);
 	columns->keyword = exact_name(layout, columns->keyword);
 	columns->controls = exact_names(layout, columns->controls);
 	columns->instruments = exact_names(layout, columns->instruments);
 	for (size_t i = 0; i < AD_INPUTS; i++)
 		columns->inputs[i] = exact_name(layout, columns->inputs[i]);
-	for (size_t i = 0; i < ad_input_count(columns); i++)
-	{
-		Text column = ad_input_column(columns, i);
+	columns->levels = unknown_levels(layout, columns);
+	check_roles(columns);
 
-		table.slots[i] = i == AD_DAY    ? TIME_SLOT
-						 : column.bytes ? layout_add_number(layout, column)
-										: NO_SLOT;
-	}
-	if (columns->keyword.bytes)
-		table.keyword_slot = layout_add_label(layout, columns->keyword);
+	AdTable table = table_over(layout, columns);
+	Field *sales = &layout->fields.items[layout->numbers.items[table.slots[AD_SALES]].field];
+
+	sales->may_be_null = sales->null_is_nan = !columns->paper;
+	for (size_t i = AD_INPUTS; i < ad_input_count(columns); i++)
+		if (ad_input_level(columns, i).bytes)
+		{
+			layout->labels.items[table.slots[i]].is_term = true;
+			layout->labels.items[table.slots[i]].variable.is_factor_by_type = true;
+		}
 	return table;
+}
+
+void
+ad_table_learn_levels(AdTable *table, const Frame *frame)
+{
+	AdColumns *columns = table->columns;
+	Writer names = writer_create(), levels = writer_create(), slots = writer_create();
+	size_t controls = 0;
+
+	write_bytes(&slots, table->slots, AD_INPUTS * sizeof(size_t));
+	for (size_t input = AD_INPUTS; input < ad_input_count(columns); input++)
+	{
+		Text name = ad_input_column(columns, input), none = NO_TEXT;
+		Levels own = ad_input_level(columns, input).bytes ? frame->levels[table->slots[input]]
+														  : (Levels){1, &none};
+
+		write_bytes(&levels, own.names, own.count * sizeof(Text));
+		for (size_t i = 0; i < own.count; i++)
+		{
+			write_bytes(&names, &name, sizeof name);
+			write_bytes(&slots, &table->slots[input], sizeof(size_t));
+		}
+		controls += input < AD_INPUTS + columns->controls.count ? own.count : 0;
+	}
+	columns->controls = (TextList){(const Text *) names.bytes, controls};
+	columns->instruments =
+		(TextList){columns->controls.items + controls, names.length / sizeof(Text) - controls};
+	columns->levels = (const Text *) levels.bytes;
+	table->slots = (size_t *) slots.bytes;
+}
+
+AdTable
+ad_table_to_score(InputRow input, AdColumns *columns, bool ads_ignore_case)
+{
+	Layout *layout = units_layout(input, columns->inputs[AD_DAY], columns->ad);
+
+	layout->fields.items[layout->key_field].keeps_case = !ads_ignore_case;
+	return table_over(layout, columns);
+}
+
+void
+reject_unseen_level(const AdTable *table, size_t input, Text level)
+{
+	FAIL(PROBLEM_BAD_DATA,
+		 formatted("level %s of %s was not seen when the model was fitted", quoted(level),
+				   quoted(ad_input_column(table->columns, input))),
+		 .hint = "Leave out such rows, or pool rare levels before fitting. With predict, "
+				 "unseen => 'null' gives NULL for them.");
 }
 
 static const char *
@@ -125,6 +216,27 @@ follows(const AdTable *table, Text ad, double before, const AdDay *day)
 	return rint(gap) == 1;
 }
 
+static inline void
+read_inputs(const AdTable *table, const char *row, double *inputs, size_t count)
+{
+	const Layout *layout = table->layout;
+
+	for (size_t k = 0; k < count; k++)
+	{
+		size_t slot = table->slots[k];
+
+		if (!ad_input_level(table->columns, k).bytes)
+			inputs[k] = slot == NO_SLOT ? 0 : row_number(layout, row, slot);
+		else if (ad_input_is_reference(table->columns, k))
+		{
+			Text level = layout->format->dictionaries[slot]->entries[row_code(layout, row, slot)];
+
+			if (!ad_code_level(table->columns, k, level, inputs))
+				reject_unseen_level(table, k, level);
+		}
+	}
+}
+
 static void
 visit_ad(Text ad, const char *rows, size_t count, void *context)
 {
@@ -144,8 +256,7 @@ visit_ad(Text ad, const char *rows, size_t count, void *context)
 	{
 		AdDay day = {inputs, NAN};
 
-		for (size_t k = 0; k < width; k++)
-			inputs[k] = table->slots[k] == NO_SLOT ? 0 : row_number(layout, rows, table->slots[k]);
+		read_inputs(table, rows, inputs, width);
 		if (scan->keywords)
 			day.keyword = scan->keywords[row_code(layout, rows, table->keyword_slot)];
 		check_ad_day(table, ad, &day);

@@ -12,6 +12,7 @@
 #include "numeric/dense.h"
 #include "tvc/ad_response.h"
 #include "tvc/sales.h"
+#include "tvc/units.h"
 
 #define PAPER_KNOTS 30
 #define RECENT_DAYS 14
@@ -93,29 +94,35 @@ first_stage_equation(const AdFit *fit, const Equation *main)
 	return first;
 }
 
-static Text *
-term_names(const AdTerms *terms)
+/* The first stage has the instruments where the model has its residual. */
+static void
+name_terms(CurvePlan *plan, const AdTerms *terms, bool with_instruments)
 {
-	Text *names = NEW_ARRAY(Text, terms->count + terms->instrument_count + 1);
+	size_t count = terms->count + (with_instruments ? terms->instrument_count : 0);
+	Text *names = NEW_ARRAY(Text, count + 1);
+	Text *levels = NEW_ZEROS(Text, count + 1);
 
-	for (size_t term = 0; term < terms->count + terms->instrument_count; term++)
+	for (size_t term = 0; term < count; term++)
+	{
 		names[term] = terms->items[term].name;
-	return names;
+		levels[term] = terms->items[term].level;
+	}
+	names[count] = TEXT("control_function");
+	plan->terms = names;
+	plan->levels = levels;
 }
 
 static CurvePlan
-plan_of(const AdFit *fit, InputType time_type)
+plan_of(const AdFit *fit, const Layout *layout)
 {
 	const AdTerms *terms = &fit->terms;
-	Text *names = term_names(terms);
-	const bool *is_constant =
-		constant_terms(&fit->request->curves, (TextList){names, terms->count});
-	CurvePlan plan = {&fit->request->curves,
-					  equation_create(RESPONSE_COLUMN),
-					  NULL,
-					  names,
-					  NEW_ZEROS(Text, terms->count + terms->instrument_count + 1),
-					  time_type};
+	CurvePlan plan = {&fit->request->curves, equation_create(RESPONSE_COLUMN),
+					  .time = layout_column(layout, terms->columns->inputs[AD_DAY]),
+					  .units_ignore_case = units_ignore_case(layout)};
+
+	name_terms(&plan, terms, false);
+
+	const bool *is_constant = constant_terms(plan.options, (TextList){plan.terms, terms->count});
 
 	for (size_t term = 0; term < terms->count; term++)
 		if (is_own_flag(terms->items[term].kind) && fit->rows.is_zero[term])
@@ -126,7 +133,6 @@ plan_of(const AdFit *fit, InputType time_type)
 	{
 		plan.first_stage = first_stage_equation(fit, plan.equation);
 		equation_add(plan.equation, FIRST_STAGE_RESIDUAL, false);
-		names[terms->count] = TEXT("control_function");
 	}
 	plan_prepare(&plan, &fit->rows.panel->timeline);
 	return plan;
@@ -176,7 +182,7 @@ report_first_stage(const AdFit *fit, BandKind bands)
 	CurvePlan plan = fit->plan;
 
 	progress_rename("testing instruments");
-	plan.terms = term_names(&fit->terms);
+	name_terms(&plan, &fit->terms, true);
 
 	const Estimate *first = estimate_curves(panel, equation_held_constant(plan.first_stage), NULL);
 	Uncertainty uncertainty = estimate_uncertainty(panel, first, bands);
@@ -295,12 +301,16 @@ add_sales_model(const AdFit *fit, const UnitEffects *effects)
 }
 
 Model *
-ad_response_fit(const AdRequest *request, const AdTable *table, Collection *collection)
+ad_response_fit(const AdRequest *request, AdTable *table, Collection *collection)
 {
+	const Frame *frame = frame_of_source(collection, (TextPairs){0});
+
+	ad_table_learn_levels(table, frame);
+
 	AdFit fit = {request, ad_terms(&request->columns), .model = model_new(&ad_response_kind)};
 
-	fit.rows = ad_panel_create(table, &fit.terms, collection, (size_t) request->recent_days);
-	fit.plan = plan_of(&fit, table->time_type);
+	fit.rows = ad_panel_create(table, &fit.terms, collection, frame, (size_t) request->recent_days);
+	fit.plan = plan_of(&fit, table->layout);
 	progress_stage("fitting", expected_work(&fit));
 
 	const Panel *panel = fit.rows.panel;
@@ -318,6 +328,7 @@ ad_response_fit(const AdRequest *request, const AdTable *table, Collection *coll
 	put_cross_bands(fit.model, "cost_bands", estimate, &uncertainty, TERM_COST);
 	fit.metrics = curve_metrics(estimate, &panel->timeline, true, fit.rows.null_rows);
 	metrics_add(fit.metrics, "rows_without_lag", (double) fit.rows.unlagged_rows);
+	metrics_add(fit.metrics, "late_rows", (double) fit.rows.late_rows);
 	metrics_add(fit.metrics, "jackknife", estimate->halves != NULL);
 	metrics_add(fit.metrics, "control_function", has_control_function(&fit));
 	metrics_add(fit.metrics, "mean_log_cost", panel->scalings[term_column(TERM_COST)].centre);

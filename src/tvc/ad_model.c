@@ -18,7 +18,7 @@ typedef struct AdPredictor
 	bool unseen_is_null;
 	AdTable table;
 	size_t previous_slot; /* or NO_SLOT */
-	Dictionary *ads;
+	UnitIndex ads;
 	const KeywordMatcher *matcher;
 	double *inputs;
 	double *x;
@@ -90,17 +90,40 @@ label_in(const AdPredictor *self, const FieldValue *values, size_t slot)
 	return values[self->table.layout->labels.items[slot].field].label;
 }
 
+/* False for a level that was not seen, if that gives NULL. */
+static bool
+read_inputs(const AdPredictor *self, const FieldValue *values)
+{
+	const AdColumns *columns = self->sales.columns;
+
+	for (size_t input = 0; input < ad_input_count(columns); input++)
+	{
+		size_t slot = self->table.slots[input];
+
+		if (!ad_input_level(columns, input).bytes)
+			self->inputs[input] = number_in(self, values, slot, 0);
+		else if (ad_input_is_reference(columns, input) &&
+				 !ad_code_level(columns, input, label_in(self, values, slot), self->inputs))
+		{
+			if (self->unseen_is_null)
+				return false;
+			reject_unseen_level(&self->table, input, label_in(self, values, slot));
+		}
+	}
+	return true;
+}
+
 static double
 predict(Predictor *base, const FieldValue *values)
 {
 	const AdPredictor *self = (const AdPredictor *) base;
 	const SalesModel *sales = &self->sales;
 	Text name = label_in(self, values, UNIT_SLOT);
-	uint32_t ad = dictionary_find(self->ads, name);
+	uint32_t ad = unit_find(self->ads, name);
 	AdDay day = {self->inputs, number_in(self, values, self->previous_slot, NAN)};
 
-	for (size_t input = 0; input < ad_input_count(sales->columns); input++)
-		day.inputs[input] = number_in(self, values, self->table.slots[input], 0);
+	if (!read_inputs(self, values))
+		return NAN;
 	if (self->kind == PREDICT_EXTRAPOLATED)
 		return is_extrapolated(&sales->surface, day.inputs[AD_DAY]);
 	if (self->kind == PREDICT_UNSEEN)
@@ -147,7 +170,8 @@ create_predictor(const Model *model, PredictRequest request)
 		sales->log_smear = 0;
 	}
 	sales->columns->inputs[AD_SALES] = NO_TEXT;
-	self->table = ad_table_create(request.input, sales->columns);
+	self->ads = model_unit_index(model);
+	self->table = ad_table_to_score(request.input, sales->columns, self->ads.ignores_case);
 
 	Layout *layout = self->table.layout;
 
@@ -155,7 +179,6 @@ create_predictor(const Model *model, PredictRequest request)
 	self->previous_slot = has_column(request.input, PREVIOUS_SALES)
 							  ? layout_add_number(layout, PREVIOUS_SALES)
 							  : NO_SLOT;
-	self->ads = unit_dictionary(sales->ads);
 	self->matcher = keyword_matcher_create(sales->columns->words);
 	self->inputs = NEW_ARRAY(double, ad_input_count(sales->columns));
 	self->x = NEW_ARRAY(double, sales->surface.count);

@@ -4,10 +4,8 @@
  */
 #include "tvc/ad_panel.h"
 
+#include "tvc/ad_calendar.h"
 #include "tvc/units.h"
-
-#define FIRST_DATE_AS_DIGITS 19000101
-#define LAST_DATE_AS_DIGITS 21001231
 
 /* Of the values of one term that are not NAN, less the first of them. */
 typedef struct Moments
@@ -26,7 +24,7 @@ typedef struct AdWriter
 	Moments *moments;
 	Writer profiles;
 	uint64_t visited_rows;
-	double last_day;
+	AdCalendar calendar;
 	size_t recent_days;
 } AdWriter;
 
@@ -83,8 +81,10 @@ profile_of(const AdWriter *writer, const AdDay *days, size_t count)
 
 	for (const AdDay *day = last; day < last + last_rows; day++)
 	{
-		if (writer->last_day - day->inputs[AD_DAY] < (double) writer->recent_days - 0.5)
+		if (writer->calendar.end - day->inputs[AD_DAY] < (double) writer->recent_days)
 			profile.recent_cost += day->inputs[AD_COST];
+		if (day->inputs[AD_DAY] > writer->calendar.sales_end)
+			continue;
 		moments_add(&sales, day->inputs[AD_SALES]);
 		moments_add(&logarithms, log1p(day->inputs[AD_SALES]));
 	}
@@ -106,12 +106,30 @@ count_sales(AdPanel *result, const AdDay *day)
 	result->unpaid_sales += day->inputs[AD_COST] > 0 ? 0 : sales;
 }
 
+/* Counts a row that is left out under its reason. */
+static inline bool
+is_fitted(AdWriter *writer, const AdDay *day)
+{
+	if (isnan(day->inputs[AD_SALES]))
+		writer->result.null_rows++;
+	else if (day->inputs[AD_DAY] > writer->calendar.sales_end)
+		writer->result.late_rows++;
+	else if (isnan(day->previous_sales))
+		writer->result.unlagged_rows++;
+	else
+		return true;
+	return false;
+}
+
 static void
 write_ad(Text ad, const AdDay *days, size_t count, void *context)
 {
 	AdWriter *writer = context;
 	Panel *panel = writer->result.panel;
 
+	writer->visited_rows += count;
+	while (count > 0 && days[count - 1].inputs[AD_DAY] > writer->calendar.end)
+		is_fitted(writer, &days[--count]);
 	if (count == 0)
 		return;
 
@@ -122,7 +140,7 @@ write_ad(Text ad, const AdDay *days, size_t count, void *context)
 
 	for (const AdDay *day = days; day < days + count; day++)
 	{
-		if (isnan(day->previous_sales))
+		if (!is_fitted(writer, day))
 			continue;
 		row[TIME_COLUMN] = day->inputs[AD_DAY];
 		row[SALES_COLUMN] = day->inputs[AD_SALES];
@@ -136,7 +154,6 @@ write_ad(Text ad, const AdDay *days, size_t count, void *context)
 	profile.never_sells = row > start && writer->result.selling_rows == selling_rows;
 	panel_end_group(panel, start, (size_t) (row - start) / panel->width, ad);
 	write_bytes(&writer->profiles, &profile, sizeof profile);
-	writer->visited_rows += count;
 }
 
 /* Centring ln cost makes the fit the same in any currency. */
@@ -151,36 +168,37 @@ scaling_of(const AdTerms *terms, size_t term, Moments moments)
 	return (Scaling){kind == TERM_COST || kind == TERM_CTR ? moments_mean(moments) : 0, 1};
 }
 
-static _Noreturn void
-reject_unlagged(const AdWriter *writer)
+static void
+require_lagged_rows(const AdWriter *writer)
 {
-	if (writer->terms->columns->paper)
+	const AdColumns *columns = writer->terms->columns;
+	const AdPanel *result = &writer->result;
+
+	if (result->panel->timeline.seen->count == 1)
+		FAIL(PROBLEM_BAD_DATA, "the ads have too few days",
+			 "An ad's first day only supplies the previous sales, which leaves one day to fit.",
+			 "A curve needs three days in a row, and a budget some weeks.");
+	if (result->panel->row_count > 0)
+		return;
+	if (columns->paper)
 		FAIL(PROBLEM_BAD_DATA, "no ad has two rows without a zero",
 			 .hint = "The paper's model takes plain logarithms. Leave out the option \"paper\".");
+	if (result->unlagged_rows == 0)
+		FAIL(PROBLEM_BAD_DATA,
+			 formatted("column %s is always NULL", quoted(columns->inputs[AD_SALES])),
+			 .hint = "Check the join that supplies it.");
 	FAIL(PROBLEM_BAD_DATA, "no ad has rows on two days in a row",
 		 "Carryover is the effect of the previous day's sales.",
 		 "Add rows of zeros for the days without activity. For weekly rows, pass the number of "
 		 "the week as the day.");
 }
 
-/* As numbers, 20260131 and 20260201 are 70 days apart. */
-static void
-reject_dates_as_digits(const AdTable *table, NumberSummary days)
-{
-	if (days.low >= FIRST_DATE_AS_DIGITS && days.high <= LAST_DATE_AS_DIGITS)
-		FAIL(PROBLEM_BAD_DATA,
-			 formatted("column %s holds dates written as numbers",
-					   quoted(table->columns->inputs[AD_DAY])),
-			 formatted("Its values run from %.0f to %.0f.", days.low, days.high),
-			 "Convert it in the query, as with to_date(day::text, 'YYYYMMDD').");
-}
-
 AdPanel
 ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collection,
-				size_t recent_days)
+				const Frame *frame, size_t recent_days)
 {
-	const Frame *frame = frame_of_source(collection, (TextPairs){0});
-	NumberSummary days = frame->numbers[TIME_SLOT];
+	AdCalendar calendar = ad_calendar_find(table, frame, recent_days);
+	double days = rint(calendar.end + 0.5 - frame->numbers[TIME_SLOT].low);
 	size_t term_count = terms->count + terms->instrument_count;
 	Panel *panel = panel_create(SALES_COLUMN + term_count, frame->row_count);
 	bool *is_zero = NEW_ZEROS(bool, term_count);
@@ -190,14 +208,11 @@ ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collecti
 								  .least_positive_sales = INFINITY},
 					   .moments = NEW_ZEROS(Moments, term_count),
 					   .profiles = writer_create(),
-					   .last_day = days.high,
-					   .recent_days =
-						   (size_t) fmin((double) recent_days, rint(days.high - days.low) + 1)};
+					   .calendar = calendar,
+					   .recent_days = (size_t) fmax(fmin((double) recent_days, days), 1)};
 
-	reject_dates_as_digits(table, days);
 	ad_table_scan(table, collection, write_ad, &writer);
-	if (panel->row_count == 0)
-		reject_unlagged(&writer);
+	require_lagged_rows(&writer);
 	panel_finish(panel);
 	for (size_t term = TERM_LAG; term < term_count; term++)
 	{
@@ -205,8 +220,7 @@ ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collecti
 		is_zero[term] = writer.moments[term].first == 0 && writer.moments[term].squares == 0;
 	}
 	writer.result.profiles = (const AdProfile *) writer.profiles.bytes;
-	writer.result.null_rows = frame->dropped_rows;
+	writer.result.null_rows += frame->dropped_rows;
 	writer.result.zero_rows = frame->row_count - writer.visited_rows;
-	writer.result.unlagged_rows = writer.visited_rows - panel->row_count;
 	return writer.result;
 }

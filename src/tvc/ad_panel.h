@@ -45,9 +45,10 @@ typedef struct AdPanel
 	uint64_t null_rows;
 	uint64_t zero_rows; /* that the paper's model cannot take */
 	uint64_t unlagged_rows;
+	uint64_t late_rows; /* see ad_calendar.h */
 } AdPanel;
 
 extern AdPanel ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collection,
-							   size_t recent_days);
+							   const Frame *frame, size_t recent_days);
 
 #endif

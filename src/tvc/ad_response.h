@@ -31,7 +31,6 @@ extern const Column comparison_columns[6];
 /* Our defaults, or those of the paper's literal model. */
 extern AdRequest ad_default_request(bool paper);
 
-extern Model *ad_response_fit(const AdRequest *request, const AdTable *table,
-							  Collection *collection);
+extern Model *ad_response_fit(const AdRequest *request, AdTable *table, Collection *collection);
 
 #endif

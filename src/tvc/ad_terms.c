@@ -28,6 +28,33 @@ ad_input_column(const AdColumns *columns, size_t input)
 			   : columns->instruments.items[input - columns->controls.count];
 }
 
+static bool
+continues_factor(const AdColumns *columns, size_t input)
+{
+	return input < ad_input_count(columns) && input != AD_INPUTS + columns->controls.count &&
+		   ad_input_level(columns, input).bytes && ad_input_level(columns, input - 1).bytes &&
+		   text_equal(ad_input_column(columns, input), ad_input_column(columns, input - 1));
+}
+
+bool
+ad_input_is_reference(const AdColumns *columns, size_t input)
+{
+	return ad_input_level(columns, input).bytes && !continues_factor(columns, input);
+}
+
+bool
+ad_code_level(const AdColumns *columns, size_t reference, Text level, double *inputs)
+{
+	bool is_known = false;
+
+	for (size_t input = reference; input == reference || continues_factor(columns, input); input++)
+	{
+		inputs[input] = text_equal(level, ad_input_level(columns, input));
+		is_known |= inputs[input] > 0;
+	}
+	return is_known;
+}
+
 static void
 require_option(bool holds, const char *option, const char *needed, const char *hint)
 {
@@ -36,8 +63,8 @@ require_option(bool holds, const char *option, const char *needed, const char *h
 			 formatted("option \"%s\" needs the option \"%s\"", option, needed), .hint = hint);
 }
 
-static void
-check_columns(const AdColumns *columns)
+void
+check_ad_columns(const AdColumns *columns)
 {
 	const char *rate = "The click-through rate is clicks over impressions. Name both columns.";
 	bool has_clicks = columns->inputs[AD_CLICKS].bytes != NULL;
@@ -62,6 +89,17 @@ add_term(AdTerms *terms, AdTermKind kind, Text name, size_t index)
 }
 
 static void
+add_given(AdTerms *terms, size_t first, size_t end)
+{
+	const AdColumns *columns = terms->columns;
+
+	for (size_t input = first; input < end; input++)
+		if (!ad_input_is_reference(columns, input))
+			terms->items[terms->count++] = (AdTerm){TERM_GIVEN, ad_input_column(columns, input),
+													input, ad_input_level(columns, input)};
+}
+
+static void
 add_controls(AdTerms *terms)
 {
 	const AdColumns *columns = terms->columns;
@@ -81,8 +119,7 @@ add_controls(AdTerms *terms)
 	for (size_t list = 0; list < WORD_LISTS; list++)
 		if (columns->words[list].count > 0)
 			add_term(terms, TERM_KEYWORD_FLAG, text_of(flag_names[list]), list);
-	for (size_t i = 0; i < columns->controls.count; i++)
-		add_term(terms, TERM_GIVEN, columns->controls.items[i], AD_INPUTS + i);
+	add_given(terms, AD_INPUTS, AD_INPUTS + columns->controls.count);
 }
 
 static void
@@ -90,9 +127,7 @@ add_instruments(AdTerms *terms)
 {
 	const AdColumns *columns = terms->columns;
 
-	for (size_t input = AD_INPUTS + columns->controls.count; input < ad_input_count(columns);
-		 input++)
-		add_term(terms, TERM_GIVEN, ad_input_column(columns, input), input);
+	add_given(terms, AD_INPUTS + columns->controls.count, ad_input_count(columns));
 	if (columns->paper && columns->instruments.count == 0 && columns->inputs[AD_CLICKS].bytes)
 	{
 		add_term(terms, TERM_LOGARITHM, TEXT("demand"),
@@ -105,7 +140,7 @@ add_instruments(AdTerms *terms)
 AdTerms
 ad_terms(const AdColumns *columns)
 {
-	check_columns(columns);
+	check_ad_columns(columns);
 
 	AdTerms terms = {columns, NEW_ARRAY(AdTerm, MOST_OWN_TERMS + ad_input_count(columns))};
 
@@ -174,6 +209,7 @@ put_ad_columns(Model *model, const AdColumns *columns)
 	model_put_texts(section, "keyword", &columns->keyword, 1);
 	model_put_texts(section, "inputs", columns->inputs, AD_DEMAND);
 	model_put_texts(section, "controls", columns->controls.items, columns->controls.count);
+	model_put_texts(section, "levels", columns->levels, columns->controls.count);
 	for (size_t list = 0; list < WORD_LISTS; list++)
 		model_put_texts(section, flag_names[list], columns->words[list].items,
 						columns->words[list].count);
@@ -193,6 +229,7 @@ model_ad_columns(const Model *model)
 	for (size_t input = 0; input <= AD_SALES; input++)
 		model_require(columns->inputs[input].bytes != NULL, "inputs");
 	columns->controls = model_names(section, "controls", ANY_COUNT);
+	columns->levels = model_texts(section, "levels", columns->controls.count).items;
 	for (size_t list = 0; list < WORD_LISTS; list++)
 		columns->words[list] = model_names(section, flag_names[list], ANY_COUNT);
 	columns->paper = model_integer(section, "paper", 0, 1);

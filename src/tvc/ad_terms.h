@@ -27,7 +27,10 @@ typedef enum AdInput
 	AD_INPUTS
 } AdInput;
 
-/* The user's columns; NO_TEXT for one that is not given. */
+/*
+ * The user's columns; NO_TEXT for one that is not given.  A factor among the controls or
+ * instruments is listed once for each level.  The first is its reference, which has no term.
+ */
 typedef struct AdColumns
 {
 	Text ad;
@@ -35,6 +38,7 @@ typedef struct AdColumns
 	Text inputs[AD_INPUTS];
 	TextList controls;
 	TextList instruments;
+	const Text *levels; /* of those two lists; NO_TEXT for a number */
 	TextList words[WORD_LISTS];
 	bool paper;
 } AdColumns;
@@ -61,6 +65,7 @@ typedef struct AdTerm
 	AdTermKind kind;
 	Text name;
 	size_t index; /* of its input or list of words */
+	Text level;
 } AdTerm;
 
 typedef struct AdTerms
@@ -81,7 +86,19 @@ typedef struct AdDay
 extern size_t ad_input_count(const AdColumns *columns);
 extern Text ad_input_column(const AdColumns *columns, size_t input);
 
-/* Raises an error if the columns do not go together. */
+static inline Text
+ad_input_level(const AdColumns *columns, size_t input)
+{
+	return input < AD_INPUTS ? NO_TEXT : columns->levels[input - AD_INPUTS];
+}
+
+extern bool ad_input_is_reference(const AdColumns *columns, size_t input);
+
+/* Sets the flags of the factor that has this reference.  False if it has no such level. */
+extern bool ad_code_level(const AdColumns *columns, size_t reference, Text level, double *inputs);
+
+/* These raise an error if the columns do not go together. */
+extern void check_ad_columns(const AdColumns *columns);
 extern AdTerms ad_terms(const AdColumns *columns);
 
 /* The response's value for some sales. */

@@ -56,20 +56,20 @@ read_marginal_returns(const Model *model, const ReaderArguments *arguments)
 									 {"same_day_return", COLUMN_NUMBER},
 									 {"marginal_return", COLUMN_NUMBER},
 									 {"long_run_elasticity", COLUMN_NUMBER}};
-	Responses responses = model_responses(model, "marginal_returns");
-	const uint32_t *order = units_in_order(responses.ads);
+	const Responses *responses = model_responses(model, "marginal_returns");
+	const uint32_t *order = units_in_order(responses->ads);
 	Table *table = TABLE_NEW(columns);
 
-	for (const uint32_t *ad = order; ad < order + responses.ads.count; ad++)
+	for (const uint32_t *ad = order; ad < order + responses->ads.count; ad++)
 	{
-		double cost = responses.recent_costs[*ad];
-		double exponent = responses.exponents[*ad];
+		double cost = responses->recent_costs[*ad];
+		double exponent = responses->exponents[*ad];
 
-		TABLE_ADD(table, {.text = responses.ads.items[*ad]}, {.number = cost},
-				  {.number = sales_at(&responses, *ad, cost)},
-				  {.number = return_at(&responses, *ad, cost, responses.elasticity)},
-				  {.number = return_at(&responses, *ad, cost, exponent)},
-				  {.number = isfinite(responses.log_scales[*ad]) ? exponent : NAN});
+		TABLE_ADD(table, {.text = responses->ads.items[*ad]}, {.number = cost},
+				  {.number = sales_at(responses, *ad, cost)},
+				  {.number = return_at(responses, *ad, cost, responses->elasticity)},
+				  {.number = return_at(responses, *ad, cost, exponent)},
+				  {.number = isfinite(responses->log_scales[*ad]) ? exponent : NAN});
 	}
 	return table;
 }
@@ -89,9 +89,9 @@ check_request(const BudgetRequest *request)
 
 /* A bound that is given moves the default on the other side, if that would cross it. */
 static void
-apply_bounds(Allocation *allocation, const Dictionary *ads, AdBounds bounds)
+apply_bounds(Allocation *allocation, UnitIndex ads, AdBounds bounds)
 {
-	uint32_t ad = dictionary_find(ads, text_trim(bounds.ad));
+	uint32_t ad = unit_find(ads, text_trim(bounds.ad));
 
 	if (ad == NO_CODE)
 	{
@@ -110,11 +110,11 @@ apply_bounds(Allocation *allocation, const Dictionary *ads, AdBounds bounds)
 }
 
 static Allocation
-allocation_create(const Responses *responses, const BudgetRequest *request)
+allocation_create(const Model *model, const Responses *responses, const BudgetRequest *request)
 {
 	size_t count = responses->ads.count;
 	Allocation allocation = {responses, NEW_ARRAY(double, count), NEW_ARRAY(double, count)};
-	const Dictionary *ads = request->bound_count > 0 ? unit_dictionary(responses->ads) : NULL;
+	UnitIndex ads = request->bound_count > 0 ? model_unit_index(model) : (UnitIndex){0};
 
 	for (size_t ad = 0; ad < count; ad++)
 	{
@@ -209,7 +209,7 @@ split_budget(const Allocation *allocation, double budget, double *costs)
 }
 
 Table *
-allocate_budget(const Responses *responses, const BudgetRequest *request)
+allocate_budget(const Model *model, const BudgetRequest *request)
 {
 	static const Column columns[] = {{"ad", COLUMN_TEXT},
 									 {"recent_cost", COLUMN_NUMBER},
@@ -221,9 +221,11 @@ allocate_budget(const Responses *responses, const BudgetRequest *request)
 									 {"max_cost", COLUMN_NUMBER},
 									 {"unspent", COLUMN_NUMBER}};
 
+	const Responses *responses = model_responses(model, "allocate");
+
 	check_request(request);
 
-	Allocation allocation = allocation_create(responses, request);
+	Allocation allocation = allocation_create(model, responses, request);
 	double *costs = NEW_ARRAY(double, responses->ads.count);
 	const uint32_t *order = units_in_order(responses->ads);
 	Table *table = TABLE_NEW(columns);

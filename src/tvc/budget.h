@@ -24,7 +24,7 @@ typedef struct BudgetRequest
 	size_t bound_count;
 } BudgetRequest;
 
-extern Table *allocate_budget(const Responses *responses, const BudgetRequest *request);
+extern Table *allocate_budget(const Model *model, const BudgetRequest *request);
 extern Table *read_marginal_returns(const Model *model, const ReaderArguments *arguments);
 
 #endif

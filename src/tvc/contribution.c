@@ -27,7 +27,6 @@ static const Column columns[] = {{"ad", COLUMN_TEXT},
 typedef struct ContributionScan
 {
 	const Contribution *plan;
-	Dictionary *ads;
 	double *x;
 	double *inputs; /* of a day on the other path */
 	Table *table;
@@ -43,12 +42,13 @@ contribution_plan(const Model *model, InputRow input, double factor, Text column
 	if (!(factor >= 0 && isfinite(factor)))
 		FAIL(PROBLEM_BAD_ARGUMENT, "alternative must be a number, 0 or more",
 			 .hint = "Give 0 to compare with no spend, or 0.5 to compare with half of it.");
-	*plan = (Contribution){model_sales(model, "contribution"), .factor = factor, .basis = AD_COST};
+	*plan = (Contribution){model_sales(model, "contribution"), model_unit_index(model),
+						   .factor = factor, .basis = AD_COST};
 
 	/* This model needs no demand, whose place is thus free, and checked like a cost. */
 	if (column.bytes)
 		plan->sales.columns->inputs[plan->basis = AD_DEMAND] = column;
-	plan->table = ad_table_create(input, plan->sales.columns);
+	plan->table = ad_table_to_score(input, plan->sales.columns, plan->ads.ignores_case);
 	require_time_like(model_curves(model).time_type,
 					  layout_column(plan->table.layout, plan->sales.columns->inputs[AD_DAY]));
 	return plan;
@@ -115,7 +115,7 @@ add_ad(Text name, const AdDay *days, size_t count, void *context)
 {
 	ContributionScan *scan = context;
 	const SalesModel *sales = &scan->plan->sales;
-	uint32_t ad = dictionary_find(scan->ads, name);
+	uint32_t ad = unit_find(scan->plan->ads, name);
 	bool never_sells = unit_effect(&sales->surface, ad) == -INFINITY;
 	double lag_change = 0;
 
@@ -143,7 +143,6 @@ void
 contribution_scan(const Contribution *plan, Collection *collection, TableSink sink, void *context)
 {
 	ContributionScan scan = {plan,
-							 unit_dictionary(plan->sales.ads),
 							 NEW_ARRAY(double, plan->sales.surface.count),
 							 NEW_ARRAY(double, ad_input_count(plan->sales.columns)),
 							 TABLE_NEW(columns),

@@ -10,6 +10,7 @@
 typedef struct Contribution
 {
 	SalesModel sales;
+	UnitIndex ads;
 	AdTable table;
 	double factor; /* the other path is this times the input `basis` */
 	size_t basis;

@@ -70,14 +70,21 @@ surface_value(const Surface *surface, double time, const double *x)
 	return sum;
 }
 
-Dictionary *
-unit_dictionary(TextList units)
+UnitIndex
+model_unit_index(const Model *model)
 {
-	Dictionary *dictionary = dictionary_create();
+	TextList units = model_names(model, "units", ANY_COUNT);
+	UnitIndex index = {dictionary_create(), model_integer(model, "units_ignore_case", 0, 1)};
 
 	for (size_t i = 0; i < units.count; i++)
-		dictionary_code(dictionary, units.items[i]);
-	return dictionary;
+		dictionary_code(index.names, units.items[i]);
+	return index;
+}
+
+uint32_t
+unit_find(UnitIndex index, Text name)
+{
+	return dictionary_find(index.names, index.ignores_case ? host_lower_case(name) : name);
 }
 
 uint32_t *

@@ -85,8 +85,15 @@ is_extrapolated(const Surface *surface, double time)
 	return time < surface->spline.low || time > surface->spline.high;
 }
 
-/* Codes are places in the list. */
-extern Dictionary *unit_dictionary(TextList units);
+/* Finds a model's units by name, in any letter case if their column ignored that. */
+typedef struct UnitIndex
+{
+	Dictionary *names;
+	bool ignores_case;
+} UnitIndex;
+
+extern UnitIndex model_unit_index(const Model *model);
+extern uint32_t unit_find(UnitIndex index, Text name); /* its place in the list, or NO_CODE */
 extern uint32_t *units_in_order(TextList units);
 
 extern double band_value(const Surface *surface, const double *bands, const Basis *basis,

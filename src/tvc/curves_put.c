@@ -171,7 +171,8 @@ put_curves(Model *model, const CurvePlan *plan, const Estimate *estimate,
 	put_coefficients(model, "means", plan, estimate, uncertainty);
 	model_put_integer(model, "band_kind", uncertainty->kind);
 	model_put_integer(model, "penalty_order", (int64_t) estimate->equation->penalty_order);
-	model_put_integer(model, "time_type", plan->time_type);
+	model_put_integer(model, "time_type", plan->time.type);
+	model_put_integer(model, "units_ignore_case", plan->units_ignore_case);
 	model_put_numbers(model, "times", times.items, times.count);
 	model_put_texts(model, "units", units.items, units.count);
 }

@@ -135,6 +135,7 @@ check_curve_tables(const Model *model)
 	model_curves(model);
 	model_metrics(model, "metrics");
 	model_integer(model, "band_kind", 0, BANDS_CLUSTER);
+	model_integer(model, "units_ignore_case", 0, 1);
 	model_require(stored_means(model)->row_count == read_curve_terms(model, NULL)->row_count,
 				  "tests");
 }

@@ -164,9 +164,10 @@ require_few_regressors(size_t count)
 {
 	if (count > MOST_REGRESSORS)
 		FAIL(PROBLEM_PAST_LIMIT, "the model has too many terms",
-			 formatted("It has %zu, counting each level of a factor, and may have %d.", count,
-					   MOST_REGRESSORS),
-			 "Make a factor with many levels the unit column, or pool its rare levels.");
+			 formatted("It has %zu or more, counting each level of a factor, and may have %d.",
+					   count, MOST_REGRESSORS),
+			 "Make a factor with many levels the unit column, pool its rare levels, or cast "
+			 "numbers that are stored as text.");
 }
 
 void

@@ -96,6 +96,8 @@ plan_prepare(CurvePlan *plan, const Timeline *timeline)
 {
 	const CurveOptions *options = plan->options;
 
+	reject_dates_as_digits(timeline, plan->time);
+
 	/* A holdout that is too long should fail before the fit, not after it. */
 	timeline_spline(timeline, (size_t) options->holdout, options->knots, options->degree);
 	prepare_equations(plan, timeline_spline(timeline, 0, options->knots, options->degree));

@@ -31,7 +31,8 @@ typedef struct CurvePlan
 	Equation *first_stage; /* or NULL; else the equation ends with FIRST_STAGE_RESIDUAL */
 	const Text *terms;     /* the regressors' names */
 	const Text *levels;
-	InputType time_type;
+	InputColumn time;
+	bool units_ignore_case;
 	bool may_hold_constant; /* if the curves do not converge */
 } CurvePlan;
 

@@ -186,19 +186,21 @@ model_sales(const Model *model, const char *reader)
 	return sales;
 }
 
-Responses
+const Responses *
 model_responses(const Model *model, const char *reader)
 {
 	SalesModel sales = model_sales(model, reader);
 	const Model *section = model_section(model, "sales");
 	size_t count = sales.ads.count;
+	Responses *responses = NEW(Responses);
 
-	return (Responses){sales.ads,
-					   sales.shift,
-					   last_value(&sales.surface, TERM_COST),
-					   last_value(&sales.surface, TERM_LAG),
-					   model_numbers(section, "recent_costs", count).items,
-					   model_numbers(section, "log_scales", count).items,
-					   model_numbers(section, "exponents", count).items,
-					   model_numbers(section, "idle_sales", count).items};
+	*responses = (Responses){sales.ads,
+							 sales.shift,
+							 last_value(&sales.surface, TERM_COST),
+							 last_value(&sales.surface, TERM_LAG),
+							 model_numbers(section, "recent_costs", count).items,
+							 model_numbers(section, "log_scales", count).items,
+							 model_numbers(section, "exponents", count).items,
+							 model_numbers(section, "idle_sales", count).items};
+	return responses;
 }

@@ -51,7 +51,7 @@ extern void put_sales_model(Model *model, Table *metrics, const AdTerms *terms, 
 
 /* These raise an error, which names `reader`, for a model that has no expected sales. */
 extern SalesModel model_sales(const Model *model, const char *reader);
-extern Responses model_responses(const Model *model, const char *reader);
+extern const Responses *model_responses(const Model *model, const char *reader);
 
 /* Whether the effect of spending nothing is known. */
 extern bool knows_no_spend(const SalesModel *sales);

@@ -49,7 +49,7 @@ estimate_sales(const CurvePlan *main, const AdTerms *terms, const AdPanel *rows,
 	CurveOptions options = *main->options;
 	CurvePlan plan = {&options, equation_for_sales(main->equation, terms, rows),
 					  with_first_stage ? equation_for_sales(main->first_stage, terms, rows) : NULL,
-					  .may_hold_constant = true};
+					  .time = main->time, .may_hold_constant = true};
 
 	options.unit_effects = true;
 	plan.equation->family = CURVE_QUASIPOISSON;

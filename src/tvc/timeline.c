@@ -9,6 +9,8 @@
 #define GRID_STEPS 1000
 #define MOST_DEFAULT_KNOTS 30
 #define TIMES_PER_KNOT 4
+#define FIRST_YEAR 1900
+#define LAST_YEAR 2100
 
 Timeline
 timeline_create(void)
@@ -57,6 +59,42 @@ timeline_points(const Timeline *timeline)
 		points[i] = (1 - part) * timeline->low + part * timeline->high;
 	}
 	return (NumberList){points, GRID_STEPS + 1};
+}
+
+/* Whether every time is a year and then pairs of digits, each from 1 to its entry of `most`. */
+static bool
+all_have_form(const Timeline *timeline, const int *most, size_t pairs)
+{
+	for (size_t i = 0; i < timeline->seen->count; i++)
+	{
+		double rest = key_time(timeline->seen->entries[i]);
+
+		for (size_t pair = pairs; pair-- > 0; rest = floor(rest / 100))
+			if (rest != floor(rest) || fmod(rest, 100) < 1 || fmod(rest, 100) > most[pair])
+				return false;
+		if (rest < FIRST_YEAR || rest > LAST_YEAR)
+			return false;
+	}
+	return true;
+}
+
+void
+reject_dates_as_digits(const Timeline *timeline, InputColumn column)
+{
+	bool spans_years = floor(timeline->low / 100) != floor(timeline->high / 100);
+	const char *form = all_have_form(timeline, (int[]){12, 31}, 2)              ? "YYYYMMDD"
+					   : spans_years && all_have_form(timeline, (int[]){12}, 1) ? "YYYYMM"
+					   : spans_years && all_have_form(timeline, (int[]){53}, 1) ? "IYYYIW"
+																				: NULL;
+
+	if (form && (column.type == INPUT_INTEGER || column.type == INPUT_NUMBER))
+		FAIL(PROBLEM_BAD_DATA,
+			 formatted("column %s holds dates written as numbers", quoted(column.name)),
+			 formatted("Its values run from %.0f to %.0f, and as numbers they have gaps.",
+					   timeline->low, timeline->high),
+			 formatted("Convert it in the query, as with to_date(x::text, '%s'). If these are no "
+					   "dates, subtract %.0f.",
+					   form, timeline->low));
 }
 
 static void

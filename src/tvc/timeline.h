@@ -6,6 +6,7 @@
 #define ATTRIB_TVC_TIMELINE_H
 
 #include "base/options.h"
+#include "model/field.h"
 #include "numeric/spline.h"
 #include "tvc/cells.h"
 
@@ -32,16 +33,25 @@ typedef struct Timeline
 
 extern Timeline timeline_create(void);
 
-static ALWAYS_INLINE void
+/* Returns the time's code, or NO_CODE once there are too many. */
+static ALWAYS_INLINE uint32_t
 timeline_add(Timeline *timeline, double time)
 {
 	time += 0.0; /* -0 is 0 */
 	timeline->low = LESSER(timeline->low, time);
 	timeline->high = GREATER(timeline->high, time);
-	if (timeline->coverage == COVERS_ALL &&
-		dictionary_code(timeline->seen, time_key(&time)) == MOST_TIMES)
+	if (timeline->coverage != COVERS_ALL)
+		return NO_CODE;
+
+	uint32_t code = dictionary_code(timeline->seen, time_key(&time));
+
+	if (code == MOST_TIMES)
 		timeline->coverage = COVERS_SOME;
+	return code;
 }
+
+/* As numbers, 20260131 and 20260201 are 70 days apart, and 202612 and 202701 are 89 months. */
+extern void reject_dates_as_digits(const Timeline *timeline, InputColumn column);
 
 /* A copy that keeps all times if they are at most `most`, and else the last. */
 extern Timeline timeline_shortened(const Timeline *timeline, size_t most, size_t held_out);

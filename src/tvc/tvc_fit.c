@@ -110,8 +110,9 @@ plan_of(const TvcSetup *setup, const Design *design)
 		equation->offset = (uint16_t) next++;
 	if (setup->trials_slot != NO_SLOT)
 		equation->trials = (uint16_t) next;
-	return (CurvePlan){&setup->request->curves, equation, NULL, terms, levels,
-					   time_column(setup).type};
+	return (CurvePlan){
+		&setup->request->curves,         equation, NULL, terms, levels, time_column(setup),
+		units_ignore_case(setup->layout)};
 }
 
 static Model *

@@ -22,7 +22,7 @@ typedef struct TvcPredictor
 	bool unseen_is_null;
 	size_t time_field;
 	size_t unit_field;
-	Dictionary *units;
+	UnitIndex units; /* without names if there are no unit effects */
 	Coder *coder;
 	double *x;
 } TvcPredictor;
@@ -102,8 +102,8 @@ predict(Predictor *base, const FieldValue *values)
 	const Surface *surface = &self->model.curves.surface;
 	double time = values[self->time_field].number;
 	uint32_t unit =
-		self->units ? dictionary_find(self->units, values[self->unit_field].label) : NO_CODE;
-	bool is_unseen = self->units && !unit_is_known(surface, unit);
+		self->units.names ? unit_find(self->units, values[self->unit_field].label) : NO_CODE;
+	bool is_unseen = self->units.names && !unit_is_known(surface, unit);
 
 	if (self->kind == PREDICT_EXTRAPOLATED)
 		return is_extrapolated(surface, time);
@@ -141,8 +141,9 @@ create_predictor(const Model *model, PredictRequest request)
 	self->time_field = field_list_add(&fields, (Field){loaded->time_column, FIELD_TIME});
 	if (loaded->unit_column.bytes)
 	{
-		self->unit_field = field_list_add(&fields, (Field){loaded->unit_column, FIELD_LABEL});
-		self->units = unit_dictionary(loaded->curves.units);
+		self->unit_field =
+			field_list_add(&fields, (Field){loaded->unit_column, FIELD_LABEL, .keeps_case = true});
+		self->units = model_unit_index(model);
 	}
 	self->coder = coder_create(loaded->design, &fields, request.unseen_is_null);
 	self->x = NEW_ARRAY(double, loaded->design->column_count);

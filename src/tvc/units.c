@@ -6,6 +6,7 @@
 
 #include "base/sort.h"
 #include "base/tasks.h"
+#include "tvc/equation.h"
 
 typedef struct RowPlace
 {
@@ -53,8 +54,10 @@ units_add(Collection *collection, const FieldValue *values)
 	uint64_t key = hash_text(values[layout->key_field].label);
 	char *row = store_add(&collection->store, layout->format->row_size);
 
-	layout_pack(layout, values, row);
+	collection->new_levels += layout_pack(layout, values, row);
 	memcpy(row, &key, sizeof key);
+	if (UNLIKELY(collection->new_levels > MOST_REGRESSORS + layout->labels.count))
+		require_few_regressors(collection->new_levels - layout->labels.count);
 }
 
 Frame *

@@ -23,6 +23,12 @@ layout_has_units(const Layout *layout)
 	return layout->key_size > 0;
 }
 
+static inline bool
+units_ignore_case(const Layout *layout)
+{
+	return layout_has_units(layout) && layout->labels.items[UNIT_SLOT].variable.ignores_case;
+}
+
 /* As collection_add(), for a layout that has units. */
 extern void units_add(Collection *collection, const FieldValue *values);
 

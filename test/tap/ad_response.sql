@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(66);
+SELECT plan(82);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -122,6 +122,45 @@ SELECT fails($$ SELECT attrib.allocate(ad_model($q$(SELECT ad, day, cost, exp(5 
 SELECT lives_ok($$ SELECT ad_model(format('(SELECT * FROM sparse_ads(%s, %s) WHERE day <= %s)', seed, ads, days))
                    FROM (VALUES (13, 3, 20), (20, 1, 90), (54, 10, 5), (75, 30, 5), (124, 1, 20)) few (seed, ads, days) $$,
                 'a handful of sales can be fitted');
+
+-- The table's end
+
+CREATE FUNCTION budget_of(source text) RETURNS text LANGUAGE sql
+RETURN format('SELECT ad, recent_cost, cost, expected_sales FROM attrib.allocate(ad_model(%L), 150)', source);
+SELECT rows_agree(budget_of(format('(TABLE roots UNION ALL %s)', more)), budget_of('roots'), description || ' leaves the budget alone', 1e-6)
+FROM (VALUES ($$VALUES ('p', 9000, 40, 6)$$, 'a stray date'),
+             ($$VALUES ('p', 9000, 40, 6), ('p', 9001, 40, 6)$$, 'a pair of them'),
+             ($$SELECT ad, day + 60, 0, NULL FROM roots$$, 'a calendar that runs on with NULLs'),
+             ($$SELECT ad, day + 60, 0, 0 FROM roots$$, 'or with zeros'),
+             ($$SELECT ad, day + 5, 40, 0 FROM roots WHERE day > 55$$, 'spend whose sales are still 0')) cases (more, description);
+SELECT rows_agree(budget_of($$(SELECT ad, day, cost, CASE WHEN ad = 'p' OR day < 55 THEN sales END AS sales FROM roots)$$),
+                  budget_of('roots'), 'the cost of a day without its sales is still recent cost', 1e-6);
+SELECT results_eq($$ SELECT metric(m, 'n'), metric(m, 'late_rows'), (SELECT message FROM attrib.warnings(m) WHERE message LIKE 'rows after%')
+                     FROM ad_model('(TABLE sparse UNION ALL VALUES (1, 93, 5, 0))') m $$,
+                  $$ SELECT metric(model, 'n'), 1::float8, 'rows after day 90 were left out' FROM counts $$, 'a near stray among many ads is counted');
+SELECT is(metric(ad_model('(SELECT ad, day, cost, sales * (day % 7 NOT IN (5, 6))::int AS sales FROM sparse)'), 'late_rows'), 0::float8,
+          'a shop that is closed at weekends may end on one');
+SELECT fails($$ SELECT ad_model('(SELECT * FROM roots WHERE day < 3)') $$, '22000', 'too few days.*three days', 'two days are too few');
+SELECT fails($$ SELECT ad_model('(SELECT ad, day, cost, NULL::int AS sales FROM roots)') $$, '22000', '"sales" is always NULL', 'no sales are known');
+
+-- Text as a control or instrument
+
+CREATE TABLE weather_days AS
+SELECT ad, day, cost, sky, arm, (1 + sales) * CASE sky WHEN 'rain' THEN 2 WHEN 'sun' THEN 1.5 ELSE 1 END AS sales,
+       sky = 'rain' AS rain, sky = 'sun' AS sun, arm = 'low' AS low
+FROM dense_ads(1, 40, 120), LATERAL (SELECT (ARRAY['sun', 'fog', 'rain'])[1 + floor(3 * draw(1, ad, day, 20))] AS sky,
+                                            CASE WHEN price > 0 THEN 'high' ELSE 'low' END AS arm) labels;
+CREATE TABLE skies AS SELECT ad_model('weather_days', '{"controls": "sky", "instruments": "arm"}') AS named,
+                             ad_model('weather_days', '{"controls": ["rain", "sun"], "instruments": "low"}') AS flagged;
+SELECT rows_agree($$ SELECT coalesce(replace(term, 'sky', level), term), t, estimate, std_error FROM skies, attrib.curves(named) $$,
+                  $$ SELECT term, t, estimate, std_error FROM skies, attrib.curves(flagged) $$, 'each level but the first is a flag', 1e-9);
+SELECT results_eq($$ SELECT level FROM skies, attrib.first_stage(named) WHERE term = 'arm' $$, ARRAY['low'], 'in the first stage too');
+SELECT ok(bool_and(agrees(attrib.predict(named, w), attrib.predict(flagged, w), 1e-9)), 'and in predictions') FROM skies, weather_days w;
+SELECT rows_agree($$ SELECT sum(expected_sales) FROM skies, attrib.contribution(named, 'weather_days', 0.5) $$,
+                  $$ SELECT sum(expected_sales) FROM skies, attrib.contribution(flagged, 'weather_days', 0.5) $$, 'and contributions', 1e-9);
+SELECT fails($$ SELECT attrib.predict(named, r) FROM skies, (SELECT 1 AS ad, 9 AS day, 1 AS cost, 'hail'::text AS sky) r $$, '22000',
+             'level "hail" of "sky"', 'an unseen level is an error');
+SELECT is(attrib.predict(named, r, unseen => 'null'), NULL, 'or NULL') FROM skies, (SELECT 1 AS ad, 9 AS day, 1 AS cost, 'hail'::text AS sky) r;
 
 -- Bands, over a few seeded runs. `make bench` has the whole study.
 

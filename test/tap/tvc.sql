@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(64);
+SELECT plan(79);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -83,6 +83,9 @@ SELECT results_eq($$ SELECT day, t, at FROM monthly, attrib.curves(model) WHERE 
 SELECT is(day, '2021-02-14', 'a curve can be read at any date') FROM monthly, attrib.curves_at(model, ARRAY[date '2021-02-14']) LIMIT 1;
 SELECT fails($$ SELECT attrib.predict(model, r) FROM monthly, (SELECT 1 AS i, 5 AS month, 1 AS x) r $$, '42804', 'must be a date', 'a number is no date');
 
+SELECT curve_is(attrib.tvc_model('(SELECT i, t + 20260100 AS t, x, y FROM p)', 'y ~ x', 't', 'i', 8), '{20260101}', '{1.02755}', NULL,
+                'a counter that passes 20260131 is no date');
+
 -- Prediction
 
 CREATE VIEW scores AS SELECT i, t, y, attrib.predict(model, p) AS score FROM fit, p;
@@ -121,6 +124,27 @@ SELECT rows_agree($$ SELECT term, level, estimate, std_error FROM attrib.coeffic
                          options => '{"constant": ["(Intercept)", "x", "factor(g)", "x : g"]}')) $$,
                   $$ SELECT term, level, estimate, std_error FROM attrib.coefficients((SELECT attrib.linear_agg('y ~ x * g', p) FROM p)) $$,
                   'with every term constant it is least squares', 1e-9);
+
+-- Regressors far from 0
+
+CREATE VIEW far AS SELECT *, x - avg(x) OVER () AS z, x + 100 AS hundred, x + 1e9 AS billion, x + 1000 AS thousand FROM p;
+SELECT rows_agree(format(curve, name, unit, name), format(curve, 'z', unit, 'z'), format('%s has the curve of x, by %s', name, unit), 1e-5)
+FROM unnest('{hundred, billion}'::text[]) name, unnest('{i, NULL}'::text[]) unit,
+     concat($$ SELECT t, estimate, std_error FROM attrib.fit_tvc('far', 'y ~ %s', 't', %L, 8) WHERE term = %L $$) curve;
+SELECT ok(max(abs(attrib.predict(a, f) - attrib.predict(b, f))) < 1e-6, 'and the same predictions, by ' || coalesce(unit, 'none'))
+FROM unnest('{i, NULL}'::text[]) unit, attrib.tvc_model('far', 'y ~ hundred', 't', unit, 8) a,
+     attrib.tvc_model('far', 'y ~ z', 't', unit, 8) b, far f GROUP BY unit;
+SELECT rows_agree($$ SELECT term, estimate, std_error FROM attrib.coefficients(attrib.tvc_model('far', 'y ~ thousand', 't',
+                         options => '{"constant": ["intercept", "thousand"]}')) $$,
+                  $$ SELECT term, estimate, std_error FROM attrib.coefficients((SELECT attrib.linear_agg('y ~ thousand', far) FROM far)) $$,
+                  'the intercept and its error are those at 0', 1e-9);
+SELECT ok(max(abs(estimate - (1 + t / 40))) < 0.2, 'an interaction is centred within its level')
+FROM attrib.fit_tvc('far', 'y ~ g + g:thousand', 't', 'i', 8) WHERE term = 'g:thousand' AND level <> 'g0';
+SELECT cmp_ok(sqrt(avg((estimate - 0.3 * sin(t / 15)) ^ 2)), '<', 0.1::float8, 'a nearer one is centred if its curve would be flat')
+FROM attrib.fit_tvc($$(SELECT n % 100 AS t, 6 + z AS x, 0.3 * sin(n % 100 / 15.0) * z + 1.5 * uniform(n, 2) AS y
+                       FROM generate_series(1, 4000) n, uniform(n, 1) u, LATERAL (SELECT u - 0.5 AS z) z)$$, 'y ~ x', 't') WHERE term = 'x';
+SELECT results_eq($$ SELECT shape FROM attrib.curve_terms(attrib.tvc_model('(SELECT *, 0.1::float8 * i / i AS same FROM p)', 'y ~ x + same', 't', 'i')) $$,
+                  ARRAY['centred', 'varying', 'dropped'], 'one that varies only by rounding is dropped');
 
 -- Sums and rows, in any plan
 
@@ -169,6 +193,9 @@ FROM (VALUES
     ($$'(SELECT t, x, float8 ''NaN'' AS y FROM p)', 'y ~ x', 't'$$, '22003', '"y" holds NaN'),
     ($$'(SELECT t, x * 1e200 AS x, y FROM p)', 'y ~ x', 't'$$, '22003', 'too large'),
     ($$'p', 'y ~ x', 'g'$$, '42804', '"g" cannot be of type text'),
+    ($$'(SELECT to_char(date ''2026-01-01'' + t, ''YYYYMMDD'')::int AS t, x, y FROM p)', 'y ~ x', 't'$$, '22000', 'as numbers.*YYYYMMDD'),
+    ($$'(SELECT 202601 + t / 12 * 100 + t % 12 AS t, x, y FROM p)', 'y ~ x', 't', options => '{"holdout": 1}'$$, '22000', 'YYYYMM'''),
+    ($$'(SELECT to_char(date ''2026-09-01'' + 7 * t, ''IYYYIW'')::int AS t, x, y FROM p)', 'y ~ x', 't'$$, '22000', 'IYYYIW'),
     ($$'p', 'y ~ x', 'time'$$, '42703', '"time"'),
     ($$'p', 'y ~ 1', 't', 'i', options => '{"constant": "intercept"}'$$, '22000', 'no term'),
     ($$'p', NULL, 't'$$, '22023', '"formula"'),

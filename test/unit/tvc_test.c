@@ -57,7 +57,7 @@ static Text
 ad_model(void)
 {
 	AdRequest request = ad_default_request(false);
-	Text price = TEXT("price"), brand = TEXT("acme");
+	Text price = TEXT("price"), brand = TEXT("acme"), word = TEXT("word");
 
 	request.curves.knots = 1;
 	request.curves.degree = 2;
@@ -67,10 +67,11 @@ ad_model(void)
 		(AdColumns){TEXT("ad"),
 					TEXT("word"),
 					{TEXT("day"), TEXT("cost"), TEXT("sales"), TEXT("clicks"), TEXT("shown")},
+					.controls = {&word, 1},
 					.instruments = {&price, 1},
 					.words[WORDS_BRANDS] = {&brand, 1}};
 
-	AdTable table = ad_table_create(input, &request.columns);
+	AdTable table = ad_table_to_fit(input, &request.columns);
 
 	return model_encode(ad_response_fit(&request, &table, sample_rows(table.layout)));
 }
@@ -119,10 +120,9 @@ read_budgets(void *value)
 {
 	const Model *model = model_decode(*(Text *) value);
 	const Contribution *plan = contribution_plan(model, input, 0.5, NO_TEXT);
-	Responses responses = model_responses(model, "allocate");
 
 	contribution_scan(plan, sample_rows(plan->table.layout), ignore_rows, NULL);
-	allocate_budget(&responses, &(BudgetRequest){12, 0, 2});
+	allocate_budget(model, &(BudgetRequest){12, 0, 2});
 }
 
 static void
