@@ -211,6 +211,7 @@ ad_panel_create(const AdTable *table, const AdTerms *terms, Collection *collecti
 					   .calendar = calendar,
 					   .recent_days = (size_t) fmax(fmin((double) recent_days, days), 1)};
 
+	require_small_units(frame, panel->width);
 	ad_table_scan(table, collection, write_ad, &writer);
 	require_lagged_rows(&writer);
 	panel_finish(panel);

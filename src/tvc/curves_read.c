@@ -6,6 +6,7 @@
 #include "tvc/curves.h"
 
 #define MOST_SUMMARY_ROWS 40
+#define MOST_POINTS 5000000
 
 const Column curve_term_columns[8] = {{"term", COLUMN_TEXT},  {"level", COLUMN_TEXT},
 									  {"shape", COLUMN_TEXT}, {"lambda", COLUMN_NUMBER},
@@ -53,6 +54,11 @@ curves_table(const Curves *curves, const NumberList *times, double confidence)
 	double critical = critical_value(confidence, INFINITY);
 
 	times = times ? times : &curves->times;
+	if (times->count * surface->count > MOST_POINTS)
+		FAIL(PROBLEM_PAST_LIMIT, "the curves have too many points",
+			 formatted("There are %zu terms at %zu times, and a call may return %d points.",
+					   surface->count, times->count, MOST_POINTS),
+			 "Read fewer times with curves_at, or round the times in the source.");
 	for (size_t j = 0; j < surface->count; j++)
 		for (size_t i = 0; i < times->count && surface->shapes[j] != SHAPE_DROPPED; i++)
 		{

@@ -265,7 +265,10 @@ panel_of(const TvcSetup *setup, Collection *collection, const Frame *frame, cons
 
 	writer.panel->shards = frame->shards;
 	if (layout_has_units(setup->layout))
+	{
+		require_small_units(frame, width);
 		units_scan(collection, setup->request->curves.jackknife, write_unit, &writer);
+	}
 	else
 	{
 		progress_stage("coding rows", frame->row_count);

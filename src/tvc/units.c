@@ -8,6 +8,10 @@
 #include "base/tasks.h"
 #include "tvc/equation.h"
 
+/* A row takes its own numbers and about this many more, and a unit may take so many in all. */
+#define NUMBERS_BESIDE_A_ROW 15
+#define MOST_NUMBERS_OF_A_UNIT 200000000
+
 typedef struct RowPlace
 {
 	double time;
@@ -67,6 +71,21 @@ frame_of_source(Collection *collection, TextPairs references)
 		FAIL(PROBLEM_BAD_DATA, "the source has no rows",
 			 .hint = "Check its WHERE clause, and any row security on it.");
 	return frame_create(collection, references);
+}
+
+void
+require_small_units(const Frame *frame, size_t width)
+{
+	Levels units = frame->levels[UNIT_SLOT];
+	size_t most = MOST_NUMBERS_OF_A_UNIT / (width + NUMBERS_BESIDE_A_ROW);
+
+	for (size_t i = 0; i < units.count; i++)
+		if (units.weights[i] > (double) most)
+			FAIL(PROBLEM_PAST_LIMIT, formatted("unit %s has too many rows", quoted(units.names[i])),
+				 formatted("It has %.0f, and with these terms may have %zu.", units.weights[i],
+						   most),
+				 "Make a column with a few large groups a factor of the formula, or add up rows "
+				 "in the query.");
 }
 
 static inline bool

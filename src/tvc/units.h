@@ -35,6 +35,9 @@ extern void units_add(Collection *collection, const FieldValue *values);
 /* As frame_create(), but an empty source has its own error. */
 extern Frame *frame_of_source(Collection *collection, TextPairs references);
 
+/* A pass holds one unit's rows in memory, so this refuses too many of a panel's width. */
+extern void require_small_units(const Frame *frame, size_t width);
+
 typedef void (*UnitVisitor)(Text unit, const char *rows, size_t count, void *context);
 
 /* Visits each unit's rows in one call, and in time order if that is asked for. */

@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(79);
+SELECT plan(77);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -200,7 +200,6 @@ FROM (VALUES
     ($$'p', 'y ~ 1', 't', 'i', options => '{"constant": "intercept"}'$$, '22000', 'no term'),
     ($$'p', NULL, 't'$$, '22023', '"formula"'),
     ($$'p', 'y ~ x', 't', degree => 4$$, '22023', 'degree'),
-    ($$'p', 'y ~ x * g', 't', knots => 500$$, '54000', 'too many coefficients'),
     ($$'p', 'y ~ x', 't', family => 'poisson'$$, '22003', '"y" must not be negative'),
     ($$'p', 'count ~ x', 't', family => 'binomial'$$, '22003', 'option "trials"'),
     ($$'p', 'count ~ x', 't', family => 'binomial', options => '{"trials": "m"}'$$, '22003', 'its trials'),

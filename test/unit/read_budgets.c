@@ -12,11 +12,10 @@
 static void
 allocate(void *model)
 {
-	Responses responses = model_responses(model, "allocate");
 	AdBounds bounds = {TEXT("1"), 10, NAN};
 
-	insist_on_table(allocate_budget(&responses, &(BudgetRequest){600, 0.5, 2}));
-	insist_on_table(allocate_budget(&responses, &(BudgetRequest){50, 0, 100, &bounds, 1}));
+	insist_on_table(allocate_budget(model, &(BudgetRequest){600, 0.5, 2}));
+	insist_on_table(allocate_budget(model, &(BudgetRequest){50, 0, 100, &bounds, 1}));
 }
 
 static void
