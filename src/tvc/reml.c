@@ -387,7 +387,8 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			   const double *start)
 {
 	Search search = search_create(equation, coordinates, sums);
-	Matrix places = dense_zeros(start ? 1 : COUNT_OF(starts), search.regressors + 1);
+	size_t count = start ? 1 : COUNT_OF(starts);
+	Matrix places = dense_zeros(count, search.regressors + 1);
 	const double *best = NULL;
 	double best_criterion = INFINITY;
 
@@ -396,12 +397,12 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 			 formatted("The %.0f rows must outnumber the levels and unit effects, which are %.0f.",
 					   sums.totals->rows, sums.totals->rows - search.freedom),
 			 "Leave out terms, or set the option \"unit_effects\" to false.");
-	for (size_t i = 0; i < places.rows; i++)
+	for (size_t i = 0; i < count; i++)
 		for (const Ridge *ridge = search.ridges; ridge < search.ridges + search.count; ridge++)
 			matrix_row(places, i)[ridge->regressor] = within_bounds(
 				ridge, start ? start[ridge->regressor] : ridge->usual_rho + starts[i]);
 	descend_from_each(&search, places);
-	for (size_t i = 0; i < places.rows; i++)
+	for (size_t i = 0; i < count; i++)
 		if (matrix_row(places, i)[search.regressors] < best_criterion - LEAST_GAIN)
 		{
 			best = matrix_row(places, i);
