@@ -88,6 +88,9 @@ disentangle(Inflation *inflation)
 	const Fit *fit = inflation->fit;
 	Shape shape = fit->information.shape;
 
+	inflation->factor = NULL;
+	if (!has_room(shape, MATRICES_OF_A_FIT + 2))
+		return;
 	inflation->information = symmetric_zeros(shape);
 	memcpy(inflation->information.rows, fit->information.rows,
 		   shape_length(shape) * sizeof(double));

@@ -8,7 +8,6 @@
 #define HARMLESS_RESPONSE 0.5
 
 #define MOST_MATRIX_MEGABYTES 1024
-#define MATRICES_OF_A_FIT 3
 
 typedef struct Scan
 {
@@ -40,16 +39,26 @@ coefficients_predict(Coefficients coefficients, const Block *block, double *eta)
 	}
 }
 
+static size_t
+megabytes_of(Shape shape, size_t copies)
+{
+	return shape_length(shape) * copies * sizeof(double) >> 20;
+}
+
+bool
+has_room(Shape shape, size_t copies)
+{
+	return megabytes_of(shape, copies) <= MOST_MATRIX_MEGABYTES;
+}
+
 void
 require_room(Shape shape, size_t copies)
 {
-	size_t megabytes = shape_length(shape) * copies * sizeof(double) >> 20;
-
-	if (megabytes > MOST_MATRIX_MEGABYTES)
+	if (!has_room(shape, copies))
 		FAIL(PROBLEM_PAST_LIMIT,
 			 formatted("a model of %zu columns is too large to fit", shape.size),
-			 formatted("Its matrices would take %zu MB, and the limit is %d MB.", megabytes,
-					   MOST_MATRIX_MEGABYTES),
+			 formatted("Its matrices would take %zu MB, and the limit is %d MB.",
+					   megabytes_of(shape, copies), MOST_MATRIX_MEGABYTES),
 			 "Only one factor may have very many levels. Pool the rare levels of the others.");
 }
 

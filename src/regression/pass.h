@@ -54,7 +54,10 @@ typedef struct Pass
 	double sharpest; /* over the last sum */
 } Pass;
 
-/* Raises an error if so many matrices of this shape would take too much memory. */
+#define MATRICES_OF_A_FIT 3
+
+/* Whether so many matrices of this shape are within the limit on memory; else an error. */
+extern bool has_room(Shape shape, size_t copies);
 extern void require_room(Shape shape, size_t copies);
 
 extern Pass *pass_create(const Regression *regression);

@@ -5,7 +5,7 @@ SELECT no_plan();
 
 CREATE TABLE rows AS
 SELECT n, n % 2 AS y, n % 7 = 0 AS treated, uniform(n, 1) AS x, n % 10001 AS past, n % 101 AS a, n % 103 AS b,
-       n % 4740 AS c, n % 4741 AS d, n % 2400 AS e, n % 2401 AS f, n % 51 AS fold
+       n % 4740 AS c, n % 4741 AS d, n % 1710 AS e, n % 1711 AS f, n % 51 AS fold
 FROM generate_series(1, 12000) n;
 SELECT format('CREATE VIEW wide AS SELECT y, %s FROM rows', string_agg(format('x AS x%s', j), ', '))
 FROM generate_series(1, 141) j \gexec
@@ -21,7 +21,7 @@ SELECT fails(format('SELECT attrib.%s FROM %s t', call, source), state, pattern,
         '54000', '"cookie" has too many levels'),
     ($$propensity_agg('treated ~ x', 'y ~ factor(past)', t)$$, 'rows', '54000', '"past" has too many levels'),
     ($$logit_agg('y ~ factor(c) + factor(d)', t)$$, 'rows', '54000', '9480 columns is too large'),
-    ($$lasso_agg('y ~ factor(e) + factor(f)', t)$$, 'rows', '54000', '4800 columns is too large'),
+    ($$lasso_agg('y ~ factor(e) + factor(f)', t)$$, 'rows', '54000', '3420 columns is too large'),
     ($$lasso_agg('y ~ x', t, '{"fold": "fold"}')$$, 'rows', '22000', 'from 2 to 50 folds'),
     ($$lasso_agg('y ~ x', t, '{"folds": 51}')$$, 'rows', '22023', '"folds".* 50'),
     ($$logit_agg('y ~ x', t, '{"hl_groups": 101}')$$, 'rows', '22023', '"hl_groups".* 100'),
@@ -29,7 +29,7 @@ SELECT fails(format('SELECT attrib.%s FROM %s t', call, source), state, pattern,
     ($$linear_agg('y ~ x', t)$$, '(SELECT y, 0.9e-100 * x AS x FROM rows)', '22003', '"x" is too large or too small')) v (call, source, state, pattern);
 
 SELECT is(count(estimate), 10000::bigint, 'a model may have 10,000 columns')
-FROM attrib.coefficients((SELECT attrib.linear_agg('x ~ factor(past)', t) FROM rows t WHERE past > 0));
+FROM attrib.coefficients((SELECT attrib.linear_agg('x ~ factor(past)', t, '{"effects": false}') FROM rows t WHERE past > 0));
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -95,6 +95,13 @@ FROM unnest('{bought, rare}'::text[]) response, format($$ lasso_agg('%s ~ x + pa
      fit(format(call, '{}'), 'sales') model, attrib.lasso_path(model) point
 WHERE index IN (5, 25, 50, 100);
 
+-- The groups share one dictionary, which has more levels than a group has rows.
+SELECT models_agree(model, fit($$ linear_agg('spend ~ x + factor(shop)', t) $$, '(SELECT * FROM shops WHERE id % 20 = 3)'),
+                    'a small group has only its own levels')
+FROM (SELECT id % 20 AS part, attrib.linear_agg('spend ~ x + factor(shop)', t) AS model
+      FROM (SELECT id, spend, x, CASE WHEN id % 20 = 3 THEN shop ELSE 1000 + id END AS shop FROM shops) t GROUP BY 1 OFFSET 0) fits
+WHERE part = 3;
+
 -- Effects are means of differences of predictions.
 CREATE FUNCTION mean_at(model attrib.model, change jsonb, step text DEFAULT NULL, size float8 DEFAULT 0) RETURNS float8 LANGUAGE sql
 RETURN (SELECT avg(attrib.predict(model, r)) FROM shops s, jsonb_populate_record(s, change) changed,
