@@ -16,8 +16,9 @@
 
 #define USUAL_SWEEPS 30
 
-/* Past this many, a Krylov method is the faster. */
+/* Past either of these, a Krylov method is the faster. */
 #define MOST_PLAIN_SWEEPS 200
+#define MOST_PLAIN_STEPS_PER_STATE 30
 
 /* Where an inverse is out of reach, sweeps go on for at least this many steps, and sweeps. */
 #define PATIENT_STEPS 4e8
@@ -77,8 +78,10 @@ iterate(const Removal *removal, const Counts *counts, const double *visits, size
 		Stakes *lost)
 {
 	Sweeping job = sweeping_create(removal, counts, visits);
+	bool is_dense = removal->chain->step_count > MOST_PLAIN_STEPS_PER_STATE * job.n;
 
-	return solve_by_sweeps(&job, LESSER(allowance, MOST_PLAIN_SWEEPS), lost) ||
+	return (is_dense && solve_by_krylov(&job, LESSER(allowance, MOST_PLAIN_SWEEPS), lost)) ||
+		   solve_by_sweeps(&job, LESSER(allowance, MOST_PLAIN_SWEEPS), lost) ||
 		   (allowance > MOST_PLAIN_SWEEPS && solve_by_krylov(&job, allowance, lost));
 }
 

@@ -1,10 +1,11 @@
 /*
  * removal_krylov.c
- *		Every group's loss by BiCGSTAB (van der Vorst, 1992), for chains that loop.
+ *		Every group's loss by BiCGSTAB (van der Vorst, 1992).
  *
  * A crawler that goes to and fro a million times makes plain sweeps as slow, but
  * adds only a few small eigenvalues, which a Krylov method soon removes.  A sweep
  * is the map u -> T u + b, so it serves as the product and as the preconditioner.
+ * On any chain it needs fewer sweeps, but adds many passes over the states.
  *
  * If a sweep changes u by d, the loss is then off by at most the sum of
  * visits[t] |d[t]|, times the most that a walk can expect to win.
@@ -77,8 +78,55 @@ sweep_change(const Krylov *solver, const double *x, double held, double sign, do
 		to[i] = sign * (to[i] - x[i]);
 }
 
+/* No ending pays more for each journey that stops there. */
+static Stakes
+largest_stakes(const Sweeping *job)
+{
+	Stakes largest = {0};
+
+	for (const Stakes *at = job->stakes; at < job->stakes + job->n; at++)
+		for (Stake stake = 0; stake < STAKE_COUNT && at->of[STAKE_CONVERSIONS] > 0; stake++)
+			largest.of[stake] = fmax(largest.of[stake], at->of[stake] / at->of[STAKE_CONVERSIONS]);
+	return largest;
+}
+
+/* Fills in the losses. */
+static bool
+is_residual_small(const Krylov *solver, Stakes *lost)
+{
+	const Sweeping *job = solver->job;
+	Stakes largest = largest_stakes(job);
+	Lanes flow = {0};
+	bool converged = true;
+
+	for (size_t i = 0; i < job->n * SWEEP_LANES; i++)
+	{
+		flow.of[i % SWEEP_LANES] += job->visits[i / SWEEP_LANES] * fabs(solver->r[i]);
+		solver->t[i] = solver->u[i] + solver->r[i];
+	}
+	sweep_losses(job, solver->first, solver->t, lost);
+	for (size_t lane = 0; lane < LESSER(SWEEP_LANES, job->group_count - solver->first); lane++)
+	{
+		Stakes bound = largest;
+
+		for (Stake stake = 0; stake < STAKE_COUNT; stake++)
+			bound.of[stake] *= flow.of[lane];
+		converged &= is_within_bound(lost[solver->first + lane], bound, TOLERANCE,
+									 job->reachable[solver->first + lane]);
+	}
+	return converged;
+}
+
+/* The residual that steps carry along drifts, so only that of a sweep can tell. */
+static bool
+has_converged(const Krylov *solver, Stakes *lost)
+{
+	sweep_change(solver, solver->u, 1, 1, solver->r);
+	return is_residual_small(solver, lost);
+}
+
 static void
-take_steps(const Krylov *solver)
+take_steps(const Krylov *solver, Stakes *lost)
 {
 	size_t n = solver->job->n;
 	Lanes rho = dot(n, solver->r, solver->r);
@@ -100,50 +148,12 @@ take_steps(const Krylov *solver)
 
 		combine(n, solver->u, solver->u, 1, omega, solver->r);
 		combine(n, solver->r, solver->r, -1, omega, solver->t);
+		if (is_residual_small(solver, lost))
+			return;
 		rho = dot(n, solver->shadow, solver->r);
 		combine(n, solver->p, solver->p, -1, omega, solver->v);
 		combine(n, solver->p, solver->r, 1, ratio(ratio(rho, along), omega), solver->p);
 	}
-}
-
-/* No ending pays more for each journey that stops there. */
-static Stakes
-largest_stakes(const Sweeping *job)
-{
-	Stakes largest = {0};
-
-	for (const Stakes *at = job->stakes; at < job->stakes + job->n; at++)
-		for (Stake stake = 0; stake < STAKE_COUNT && at->of[STAKE_CONVERSIONS] > 0; stake++)
-			largest.of[stake] = fmax(largest.of[stake], at->of[stake] / at->of[STAKE_CONVERSIONS]);
-	return largest;
-}
-
-/* Sweeps once more, which leaves the residual, and fills in the losses. */
-static bool
-has_converged(const Krylov *solver, Stakes *lost)
-{
-	const Sweeping *job = solver->job;
-	Stakes largest = largest_stakes(job);
-	Lanes flow = {0};
-	bool converged = true;
-
-	sweep_change(solver, solver->u, 1, 1, solver->r);
-	for (size_t i = 0; i < job->n * SWEEP_LANES; i++)
-	{
-		flow.of[i % SWEEP_LANES] += job->visits[i / SWEEP_LANES] * fabs(solver->r[i]);
-		solver->t[i] = solver->u[i] + solver->r[i];
-	}
-	sweep_losses(job, solver->first, solver->t, lost);
-	for (size_t lane = 0; lane < LESSER(SWEEP_LANES, job->group_count - solver->first); lane++)
-	{
-		Stakes bound = largest;
-
-		for (Stake stake = 0; stake < STAKE_COUNT; stake++)
-			bound.of[stake] *= flow.of[lane];
-		converged &= is_within_bound(lost[solver->first + lane], bound, TOLERANCE,
-									 job->reachable[solver->first + lane]);
-	}
-	return converged;
 }
 
 bool
@@ -165,7 +175,7 @@ solve_by_krylov(const Sweeping *job, size_t most_sweeps, Stakes *lost)
 		{
 			if (sweeps >= most_sweeps)
 				return false;
-			take_steps(&solver);
+			take_steps(&solver, lost);
 		}
 	}
 	return true;
