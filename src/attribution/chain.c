@@ -98,11 +98,27 @@ follow_path(Chain *chain, const PathCursor *path, uint32_t *trail)
 	return state;
 }
 
+/* Counts the steps that later paths do not share, and hands their journeys to the step before. */
+static ALWAYS_INLINE void
+leave_steps(Chain *chain, const uint32_t *trail, double *beyond, size_t length, size_t shared)
+{
+	double journeys = 0;
+
+	for (; length > shared; length--)
+	{
+		chain->counts.steps[trail[length - 1]] += journeys += beyond[length];
+		beyond[length] = 0;
+	}
+	beyond[shared] += journeys;
+}
+
 Chain *
 chain_build(const Paths *paths, size_t memory)
 {
 	Chain *chain = NEW(Chain);
 	uint32_t *trail = NEW_ZEROS(uint32_t, paths->longest);
+	double *beyond = NEW_ZEROS(double, paths->longest + 1); /* by prefix: its uncounted journeys */
+	size_t length = 0;
 
 	*chain = (Chain){.paths = paths,
 					 .memory = memory,
@@ -113,17 +129,19 @@ chain_build(const Paths *paths, size_t memory)
 	find_state(chain, trail, 0);
 	for (PathCursor path = paths_cursor(paths); path_next(&path);)
 	{
+		leave_steps(chain, trail, beyond, length, path.shared);
+
 		uint32_t last = follow_path(chain, &path, trail);
 		Ending *ending = &chain->counts.endings[last];
-		double journeys = tally_journeys(path.tally);
 
-		for (size_t i = 0; i < path.length; i++)
-			chain->counts.steps[trail[i]] += journeys;
+		length = path.length;
+		beyond[length] = tally_journeys(path.tally);
 		ending->stakes.of[STAKE_CONVERSIONS] += path.tally.conversions;
 		ending->stakes.of[path.tally.value < 0 ? STAKE_REFUNDS : STAKE_GAINS] +=
 			fabs(path.tally.value);
 		ending->non_conversions += path.tally.non_conversions;
 	}
+	leave_steps(chain, trail, beyond, length, 0);
 	return chain;
 }
 

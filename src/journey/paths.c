@@ -128,31 +128,49 @@ paths_unattributed(const Paths *paths, Credit *credit)
 	return paths->empty;
 }
 
+/* A path's first steps, and the tally of the paths so far that start with them. */
+typedef struct Prefix
+{
+	Tally tally;
+	uint32_t channel; /* of its last step, or the spare one if that is a repeat */
+} Prefix;
+
+static ALWAYS_INLINE void
+leave_prefixes(Prefix *prefixes, size_t length, size_t shared, Tally *reach, bool *is_met)
+{
+	Tally tally = {0};
+
+	for (Prefix *prefix = prefixes + length; prefix > prefixes + shared; prefix--)
+	{
+		tally_add(&tally, prefix->tally);
+		tally_add(&reach[prefix->channel], tally);
+		is_met[prefix->channel] = false;
+	}
+	tally_add(&prefixes[shared].tally, tally);
+}
+
 Tally *
 paths_reach(const Paths *paths)
 {
-	size_t count = paths->channels.count;
-	Tally *reach = NEW_ZEROS(Tally, count);
-	uint32_t *distinct = NEW_ZEROS(uint32_t, count + 1); /* the path's channels, as first met */
-	uint32_t *place = NEW_ZEROS(uint32_t, count);        /* of each in `distinct`, if it is there */
-	uint32_t *distinct_by = NEW_ZEROS(uint32_t, paths->longest + 1); /* their number, by prefix */
+	uint32_t spare = (uint32_t) paths->channels.count;
+	Tally *reach = NEW_ZEROS(Tally, spare + 1);
+	bool *is_met = NEW_ZEROS(bool, spare + 1);
+	Prefix *prefixes = NEW_ZEROS(Prefix, paths->longest + 1); /* by length */
+	size_t length = 0;
 
 	for (PathCursor path = paths_cursor(paths); path_next(&path);)
 	{
-		uint32_t known = distinct_by[path.shared];
-
-		for (size_t i = path.shared; i < path.length; i++)
+		leave_prefixes(prefixes, length, path.shared, reach, is_met);
+		for (length = path.shared; length < path.length; length++)
 		{
-			uint32_t channel = path.steps[i];
-			bool is_new = (place[channel] >= known) | (distinct[place[channel]] != channel);
+			uint32_t channel = path.steps[length];
 
-			distinct[known] = channel;
-			place[channel] = is_new ? known : place[channel];
-			distinct_by[i + 1] = known += is_new;
+			prefixes[length + 1] = (Prefix){{0}, is_met[channel] ? spare : channel};
+			is_met[channel] = true;
 		}
-		for (uint32_t i = 0; i < known; i++)
-			tally_add(&reach[distinct[i]], path.tally);
+		prefixes[length].tally = path.tally;
 	}
+	leave_prefixes(prefixes, length, 0, reach, is_met);
 	return reach;
 }
 
