@@ -282,6 +282,14 @@ aggregate_state_slowly(FunctionCallInfo fcinfo, const AggregateKind *kind)
 	return start_state(site->head.call, arena);
 }
 
+/* Among many groups, a state is out of the cache.  This fetches its next lines beside the first. */
+static ALWAYS_INLINE void
+prefetch_state(const AggregateState *state)
+{
+	__builtin_prefetch((const char *) state + PG_CACHE_LINE_SIZE / 2);
+	__builtin_prefetch((const char *) state + PG_CACHE_LINE_SIZE);
+}
+
 PG_FUNCTION_INFO_V1(attrib_state_serialize);
 Datum
 attrib_state_serialize(PG_FUNCTION_ARGS)
@@ -289,6 +297,7 @@ attrib_state_serialize(PG_FUNCTION_ARGS)
 	AggregateState *state = (AggregateState *) PG_GETARG_POINTER(0);
 	Writer out = writer_create();
 
+	prefetch_state(state);
 	write_space(&out, VARHDRSZ);
 	write_text(&out, state->call->signature);
 	state->call->kind->export(state, &out);
@@ -324,7 +333,8 @@ aggregate_combine(FunctionCallInfo fcinfo, const AggregateKind *kind)
 
 			state = start_state(find_call(site, signature, arena), arena);
 		}
-		else if (!text_equal(state->call->signature, signature))
+		prefetch_state(state);
+		if (!text_equal(state->call->signature, signature))
 			require_same_constants(state->call, read_signature(site, signature)->constants);
 		kind->import(state, &in);
 	}

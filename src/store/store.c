@@ -9,7 +9,9 @@
  */
 #include "store/run.h"
 
+/* Among many groups each run costs a cache miss, so the second is already large. */
 #define FIRST_RUN_SIZE 256
+#define SECOND_RUN_SIZE 1024
 
 /* Fewer rows than this are not worth the partitions' starts. */
 #define FEWEST_PARTITIONED_ROWS 2048
@@ -343,7 +345,8 @@ store_make_room(Store *store, size_t size)
 {
 	size_t largest =
 		LESSER(store->format->is_exported ? LARGEST_INLINE_SIZE : RUN_SIZE, host_row_budget() / 4);
-	size_t run_size = store->open ? LESSER(2 * store->open->size, largest) : FIRST_RUN_SIZE;
+	size_t run_size = store->open ? LESSER(GREATER(2 * store->open->size, SECOND_RUN_SIZE), largest)
+								  : FIRST_RUN_SIZE;
 
 	while (run_size < sizeof(Run) + size)
 		run_size *= 2;
