@@ -102,9 +102,8 @@ fill_blocks(Cohort *cohort, const UserList *list)
 	size_t stride = cohort->width + 1, lanes = cohort->lanes;
 	float *rows = (float *) cohort_rows(cohort, 0);
 
-	for (size_t t = 0; t < cohort->starts[cohort->blocks + cohort->spread]; t++)
-		for (size_t lane = 0; lane < lanes; lane++)
-			rows[t * stride * lanes + lane] = ABSENT_ROW;
+	for (size_t i = 0; i < cohort->starts[cohort->blocks + cohort->spread] * lanes; i++)
+		rows[i / lanes * stride * lanes + i % lanes] = ABSENT_ROW;
 	for (size_t place = 0; place < cohort->users; place++)
 		deal_rows(cohort, place / lanes, place % lanes, 1, list, cohort_user(cohort, place));
 	for (size_t place = 0; place < cohort->spread; place++)

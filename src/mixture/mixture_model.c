@@ -116,8 +116,12 @@ name_quantity(const Basis *basis, size_t quantity)
 
 	if (place == 0)
 		return (PosteriorRow){TEXT("size"), component};
-	return (PosteriorRow){place <= terms ? TEXT("mean") : TEXT("sd"), component,
-						  basis->terms[(place - 1) % terms], basis->levels[(place - 1) % terms]};
+
+	bool is_mean = place <= terms;
+	size_t term = place - 1 - (is_mean ? 0 : terms);
+
+	return (PosteriorRow){is_mean ? TEXT("mean") : TEXT("sd"), component, basis->terms[term],
+						  basis->levels[term]};
 }
 
 /* Of the numbers that lie `stride` apart. */
