@@ -22,6 +22,10 @@
 
 /* Of the log density, summed over the lanes.  A rough mode only costs a little variance. */
 #define CLOSE_ENOUGH 0.05
+#define DENSITY_ROUNDING 1e-5 /* as a part of the log density, which is negative */
+
+/* A pivot that is less than this part of its diagonal is mostly rounding error. */
+#define LEAST_PIVOT 1e-4F
 
 /* Given the data.  It lasts until the integrator is next used. */
 typedef struct Integral
@@ -118,17 +122,19 @@ differentiate(Integrator *job)
 	}
 }
 
-/* No pivot is below 1, except by rounding. */
-static void
+/* Returns false if too much has cancelled in some lane.  No true pivot is below 1. */
+static bool
 factorize(Integrator *job)
 {
-	Lanes *root = job->root;
+	Lanes *root = job->root, failures = {0};
 
 	for (size_t j = 0; j < job->width; j++)
 	{
 		Lanes *row = root + triangle_size(j);
+		Lanes pivot = row[j] - lanes_dot(row, row, j);
 
-		row[j] = 1 / lanes_sqrt(lanes_max(row[j] - lanes_dot(row, row, j), lanes_of(1)));
+		failures += lanes_if_negative(pivot - LEAST_PIVOT * row[j], lanes_of(1), lanes_of(0));
+		row[j] = 1 / lanes_sqrt(lanes_max(pivot, lanes_of(1)));
 		for (size_t i = j + 1; i < job->width; i++)
 		{
 			Lanes *below = root + triangle_size(i);
@@ -136,6 +142,46 @@ factorize(Integrator *job)
 			below[j] = (below[j] - lanes_dot(below, row, j)) * row[j];
 		}
 	}
+	return lanes_sum(failures) == 0;
+}
+
+/*
+ * Finds the same L by rotating one row after the other into I.  That is slower,
+ * but squares nothing, and so copes with the huge sums of a very long history.
+ */
+static void
+factorize_by_rotations(Integrator *job)
+{
+	size_t width = job->width;
+	Lanes *root = job->root, *rest = job->mean_step;
+
+	memset(root, 0, triangle_size(width) * sizeof(Lanes));
+	for (size_t j = 0; j < width; j++)
+		root[triangle_diagonal(j)] = lanes_of(1);
+	for (size_t t = 0; t < job->row_count; t++)
+	{
+		Lanes miss = lanes_logistic(-job->eta[t]), weight = lanes_sqrt(miss * (1 - miss));
+
+		for (size_t j = 0; j < width; j++)
+			rest[j] = weight * job->slopes[t * width + j];
+		for (size_t j = 0; j < width; j++)
+		{
+			Lanes diagonal = root[triangle_diagonal(j)];
+			Lanes inverse = 1 / lanes_sqrt(diagonal * diagonal + rest[j] * rest[j]);
+			Lanes cosine = diagonal * inverse, sine = rest[j] * inverse;
+
+			for (size_t i = j; i < width; i++)
+			{
+				Lanes entry = root[triangle_size(i) + j];
+
+				root[triangle_size(i) + j] = cosine * entry + sine * rest[i];
+				rest[i] = cosine * rest[i] - sine * entry;
+			}
+		}
+		host_check_interrupts();
+	}
+	for (size_t j = 0; j < width; j++)
+		root[triangle_diagonal(j)] = 1 / root[triangle_diagonal(j)];
 }
 
 static void
@@ -187,14 +233,15 @@ find_mode(Integrator *job)
 	for (int round = 0; round < MOST_NEWTON_STEPS; round++)
 	{
 		differentiate(job);
-		factorize(job);
+		if (!factorize(job))
+			factorize_by_rotations(job);
 		solve_root(job, job->step);
 
 		double decrement = lanes_sum(lanes_dot(job->step, job->step, job->width)) / 2;
 
 		solve_transposed_root(job, job->step);
 		climb(job);
-		if (!(decrement > CLOSE_ENOUGH))
+		if (!(decrement > CLOSE_ENOUGH - DENSITY_ROUNDING * lanes_sum(job->peak)))
 			break;
 	}
 	job->log_determinant = lanes_of(0);

@@ -251,6 +251,26 @@ test_fixed_model(void)
 			   "for both");
 }
 
+/* The prior of eta is then flat, so its chance has a beta posterior, whose mean is the rate. */
+static void
+test_huge_history(void)
+{
+	MixtureShape shape = {1, 12};
+	size_t count = 300, length = 1 + shape.width;
+	double *draw = NEW_ZEROS(double, draw_length(shape)), chance;
+	float *rows = NEW_ZEROS(float, (count + 1) * length);
+
+	draw[AT_SIZE] = 1;
+	for (size_t j = 0; j < shape.width; j++)
+	{
+		draw[at_factor(shape) + triangle_diagonal(j)] = 1;
+		for (size_t t = 0; t <= count; t++)
+			rows[t * length + 1 + j] = (t % 10 == 0 ? 1234.5F : -1234.5F) * (float) (j + 1);
+	}
+	score_history(draw_lanes((MixtureDraws){shape, 1, draw}, kernels), rows, count, 1, &chance);
+	check_near(chance, 0.1, 0.01, "huge covariates that repeat each other leave the observed rate");
+}
+
 /* Of beta ~ N(mean, sd^2): the chance of `wins` conversions and then `losses` failures. */
 static double
 by_quadrature(double mean, double sd, int wins, int losses)
@@ -337,6 +357,7 @@ main(void)
 		test_gradient(3, 0);
 		test_gradient(2, 0.5);
 		test_fixed_model();
+		test_huge_history();
 		test_two_segments();
 	}
 	test_gibbs_step(0);
