@@ -93,7 +93,7 @@ FROM (SELECT DISTINCT ON ((f).oid) f, changes, n, expression, message
       WHERE (f).name !~ '^fit_' ORDER BY (f).oid, changes) takers,
      regexp_matches(split_part(message, 'Valid names', 2), '"(\w+)"', 'g') option, odd_option_values;
 
--- A cancel that comes just as a call ends loses that outcome, and no more.
+-- A cancel that comes just as a call ends prints an error and loses that outcome, and no more.
 CREATE TABLE outcomes AS SELECT call_of(f, changes) AS query, state, message, took FROM usual_calls;
 \set ON_ERROR_STOP off
 \set ON_ERROR_ROLLBACK on
@@ -104,7 +104,7 @@ RESET statement_timeout;
 
 SELECT diag(format('%s calls, of which %s worked and %s were cancelled', count(*), count(*) FILTER (WHERE state = '00000'),
                    count(*) FILTER (WHERE state = '57014'))) FROM outcomes;
-SELECT cmp_ok((SELECT count(*) FROM outcomes), '>=', (SELECT count(*) FROM odd_calls), 'the calls were made');
+SELECT cmp_ok(count(*), '<', 50::bigint, 'the calls were made') FROM (TABLE odd_calls EXCEPT SELECT query FROM outcomes) lost;
 SELECT is_empty($$ SELECT left(query, 500), message FROM outcomes WHERE state ~ '^(XX|53)' $$,
                 'no call meets an internal error or runs out of memory');
 SELECT is_empty($$ SELECT left(query, 500), took FROM outcomes WHERE state = '57014' AND took > '5 s' $$, 'a slow call can be cancelled');

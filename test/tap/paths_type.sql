@@ -40,8 +40,9 @@ SELECT is(merged(journeys('{"until": "2024-03-02"}', VARIADIC lines), journeys('
           journeys('{}', VARIADIC lines)::text, 'periods merge into the whole')
 FROM (SELECT '{1 01 09:00 a $1, 2 01 09:00 b, 2 02 09:00 - $2, - 01 09:00 c}'::text[] AS lines) events;
 
--- Input and output. The first release wrote this value, and every later one must open it.
-\set stored '\'UAF2/aZqg45yA/DS6auDp8QBAQAA//////////9/gMCOh80R////////////Af//////////fwAEAQAAAgVlbWFpbABVVVVVVVXlPwCmDXTaQKcqQAZzZWFyY2gAVVVVVVVV1T8Apg102kCnGkACBgECAgABAAECAAIBAAIAPQrXo3D9M0AB\''
+-- Input and output, of a value that the first release stored
+\ir ../fixtures/load.sql
+SELECT quote_literal(paths) AS stored FROM fixtures WHERE (release, name) = ('0.1.0', 'four_events') \gset
 SELECT is(listed(:stored), '{"(1, 5, 0)", "email (0, 0, 1)", "search > email (1, 19.99, 0)"}', 'a stored value opens');
 SELECT rows_agree(format($$ SELECT channel, conversions FROM attrib.credit(%L, 'time_decay') $$, :stored),
                   $$ VALUES ('search', 1 / 3.0), ('email', 2 / 3.0), ('(unattributed)', 1) $$, 'with its time decay');
