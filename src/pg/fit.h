@@ -22,9 +22,8 @@ typedef struct FitKind
 	const char *reader; /* of the rows */
 
 	/*
-	 * It runs in an arena of its own, with progress
-	 * reports on.  `keeps_model` tells *_model from fit_*, for a sampler that
-	 * did not converge.
+	 * It runs in an arena of its own, with progress reports on.  `keeps_model`
+	 * tells *_model from fit_*, for a sampler that did not converge.
 	 */
 	Model *(*fit)(FunctionCallInfo fcinfo, const Source *source, bool keeps_model);
 } FitKind;

@@ -197,10 +197,10 @@ scan_query(const Source *source, TupleDesc columns)
 	return sql.data;
 }
 
-static void
-set_for_scan(const char *name, const char *value)
+void
+set_for_now(const char *setting, const char *value)
 {
-	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
 static void
@@ -211,9 +211,9 @@ run_query(const char *sql, dsm_handle handle)
 	int level = NewGUCNestLevel();
 
 	/* That setting would finish the aggregate in a worker, whose rows would never reach us. */
-	set_for_scan(FORCE_PARALLEL, "off");
+	set_for_now(FORCE_PARALLEL, "off");
 	if (attrib_workers >= 0)
-		set_for_scan("max_parallel_workers_per_gather", psprintf("%d", attrib_workers));
+		set_for_now("max_parallel_workers_per_gather", psprintf("%d", attrib_workers));
 	SPI_connect();
 	if (SPI_execute_with_args(sql, 1, &type, &value, NULL, true, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not scan the source");

@@ -64,21 +64,32 @@ read_slots(Reader *in, FieldList fields)
 	return (SlotList){slots, count, count};
 }
 
+size_t *
+columns_read_by(const Layout *layout, size_t *count)
+{
+	bool *is_read = NEW_ZEROS(bool, layout->input.count);
+	size_t *columns = NEW_ARRAY(size_t, layout->input.count);
+
+	for (size_t i = 0; i < layout->fields.count; i++)
+		is_read[input_find(layout->input, layout->fields.items[i].column)] = true;
+	*count = 0;
+	for (size_t column = 0; column < layout->input.count; column++)
+		if (is_read[column])
+			columns[(*count)++] = column;
+	return columns;
+}
+
 void *
 source_scan_layout(const Source *source, const ScanKind *kind, const Layout *layout, Text more)
 {
 	Writer plan = writer_create();
-	bool *is_read = NEW_ZEROS(bool, source->input.count);
-	size_t *columns = NEW_ARRAY(size_t, source->input.count);
-	size_t count = 0;
+	size_t count;
+	const size_t *columns = columns_read_by(layout, &count);
 
 	write_text(&plan, more);
 	write_varint(&plan, layout->fields.count);
 	for (size_t i = 0; i < layout->fields.count; i++)
-	{
 		write_field(&plan, layout->fields.items[i]);
-		is_read[input_find(source->input, layout->fields.items[i].column)] = true;
-	}
 	write_slots(&plan, layout->numbers);
 	write_slots(&plan, layout->labels);
 	write_varint(&plan, layout->weight_slot);
@@ -86,9 +97,6 @@ source_scan_layout(const Source *source, const ScanKind *kind, const Layout *lay
 	write_varint(&plan, layout->successes_slot);
 	write_varint(&plan, layout->key_field);
 	write_varint(&plan, layout->key_size);
-	for (size_t column = 0; column < source->input.count; column++)
-		if (is_read[column])
-			columns[count++] = column;
 	return source_scan(source, kind, columns, count, writer_text(&plan));
 }
 

@@ -100,21 +100,11 @@ may_read_all(Oid table)
 ShardQuery *
 shard_query_open(const Source *source)
 {
-	MemoryContext outer = CurrentMemoryContext;
-	ListCell *cell;
-
-	SPI_connect();
-
-	SPIPlanPtr plan = SPI_prepare(psprintf("SELECT * FROM %s source", source->sql), 0, NULL);
-	const CachedPlanSource *prepared = linitial(SPI_plan_get_plan_sources(plan));
+	Query *parsed = source->parsed;
 	List *tables = NIL, *invalidators;
 	bool has_row_security, is_readable = true;
+	ListCell *cell;
 
-	MemoryContextSwitchTo(outer);
-
-	Query *parsed = copyObjectImpl(linitial(prepared->query_list));
-
-	SPI_finish();
 	extract_query_dependencies((Node *) parsed, &tables, &invalidators, &has_row_security);
 	foreach (cell, tables)
 		is_readable &= may_read_all(lfirst_oid(cell));
@@ -172,13 +162,6 @@ citus_holds_own_view(void)
 			   "'SELECT count(backend_xid) FROM pg_catalog.pg_stat_activity "
 			   "WHERE application_name LIKE %L', 'citus% gpid=' || citus_backend_gpid())) "
 			   "WHERE result IS DISTINCT FROM '0'");
-}
-
-static const char *
-table_name(Oid table)
-{
-	return quote_qualified_identifier(get_namespace_name_or_temp(get_rel_namespace(table)),
-									  get_rel_name(table));
 }
 
 /* It lasts as the current context does. */

@@ -90,12 +90,6 @@ flatten_source(FlatSource *flat, const Query *select)
 	return !substitution.has_no_column;
 }
 
-static void
-set_for_now(const char *name, const char *value)
-{
-	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-}
-
 int
 use_catalog_path(void)
 {

@@ -5,9 +5,7 @@
 #ifndef ATTRIB_PG_SHARD_SOURCE_H
 #define ATTRIB_PG_SHARD_SOURCE_H
 
-#include "pg/pg.h"
-
-#include "nodes/parsenodes.h"
+#include "pg/source.h"
 
 typedef struct FlatSource
 {

@@ -66,16 +66,11 @@ typedef struct Digest
 static ShardedPlan
 plan_create(const ShardedKind *kind, FunctionCallInfo fcinfo, InputRow input, uint64_t identity)
 {
-	ShardedPlan plan = {kind, .columns = NEW_ARRAY(size_t, input.count)};
-	bool *is_read = NEW_ZEROS(bool, input.count);
+	ShardedPlan plan = {kind};
 
 	plan.setup = kind->plan(fcinfo, input, &plan.layout);
 	layout_seal(plan.layout, identity);
-	for (size_t i = 0; i < plan.layout->fields.count; i++)
-		is_read[input_find(input, plan.layout->fields.items[i].column)] = true;
-	for (size_t column = 0; column < input.count; column++)
-		if (is_read[column])
-			plan.columns[plan.column_count++] = column;
+	plan.columns = columns_read_by(plan.layout, &plan.column_count);
 	return plan;
 }
 

@@ -95,6 +95,13 @@ checked_query(char *text)
 											 : text + only->stmt_location);
 }
 
+const char *
+table_name(Oid table)
+{
+	return quote_qualified_identifier(get_namespace_name_or_temp(get_rel_namespace(table)),
+									  get_rel_name(table));
+}
+
 static const char *
 resolved_name(const char *text)
 {
@@ -116,27 +123,24 @@ resolved_name(const char *text)
 				errmsg("relation \"%s\" does not exist", NameListToString(names)),
 				errhint("Name its schema too, since jobs and restores may have another "
 						"search_path. A name with capitals needs double quotes."));
-	return quote_qualified_identifier(get_namespace_name_or_temp(get_rel_namespace(relation)),
-									  get_rel_name(relation));
+	return table_name(relation);
 }
 
 /* Privileges are checked when a query runs, and this one never does. */
-static TupleDesc
-describe_columns(const char *sql)
+static void
+describe(Source *source)
 {
 	MemoryContext outer = CurrentMemoryContext;
 
 	SPI_connect();
 
-	SPIPlanPtr plan = SPI_prepare(psprintf("SELECT * FROM %s source", sql), 0, NULL);
+	SPIPlanPtr plan = SPI_prepare(psprintf("SELECT * FROM %s source", source->sql), 0, NULL);
 	const CachedPlanSource *query = linitial(SPI_plan_get_plan_sources(plan));
 
 	MemoryContextSwitchTo(outer);
-
-	TupleDesc columns = CreateTupleDescCopy(query->resultDesc);
-
+	source->parsed = copyObjectImpl(linitial(query->query_list));
+	source->columns = CreateTupleDescCopy(query->resultDesc);
 	SPI_finish();
-	return columns;
 }
 
 Source *
@@ -149,7 +153,7 @@ source_open(NullableDatum source)
 	Source *opened = NEW(Source);
 
 	opened->sql = looks_like_query(text) ? checked_query(text) : resolved_name(text);
-	opened->columns = describe_columns(opened->sql);
+	describe(opened);
 	opened->input = row_columns(opened->columns);
 	return opened;
 }

@@ -23,6 +23,7 @@
 #include "pg/argument.h"
 
 #include "access/tupdesc.h"
+#include "nodes/parsenodes.h"
 
 #include "design/frame.h"
 #include "pg/record.h"
@@ -30,6 +31,7 @@
 typedef struct Source
 {
 	const char *sql; /* what may follow FROM, without an alias */
+	Query *parsed;   /* SELECT * from that, with its views expanded */
 	TupleDesc columns;
 	InputRow input; /* the same columns, with the same indexes */
 } Source;
@@ -37,8 +39,15 @@ typedef struct Source
 /* Resolves the argument "source" of a fit.  It reads no rows and needs no privilege on them. */
 extern Source *source_open(NullableDatum source);
 
-/* Keeps the rows as `layout`, which this seals, packs them.  They last as the current arena does.
- */
+extern const char *table_name(Oid table); /* qualified and quoted */
+
+/* Lasts until AtEOXact_GUC() ends the level that the caller has begun. */
+extern void set_for_now(const char *setting, const char *value);
+
+/* The indexes of the columns that a layout reads, in order. */
+extern size_t *columns_read_by(const Layout *layout, size_t *count);
+
+/* Keeps the rows as `layout`, which this seals, packs them.  They last as the arena does. */
 extern Collection *source_collect(const Source *source, Layout *layout);
 extern Collection *source_collect_units(const Source *source, Layout *layout); /* see tvc/units.h */
 

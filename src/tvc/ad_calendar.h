@@ -5,7 +5,7 @@
 #ifndef ATTRIB_TVC_AD_CALENDAR_H
 #define ATTRIB_TVC_AD_CALENDAR_H
 
-#include "tvc/ad_days.h"
+#include "tvc/ad_table.h"
 
 /* Both lie half a day after the last day that counts. */
 typedef struct AdCalendar

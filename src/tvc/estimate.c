@@ -222,8 +222,7 @@ release_round(const Estimate *round)
 	host_free(round->smoothing.inverse.values);
 }
 
-/* Where terms are nearly collinear, rounding in the search keeps the deviance from coming to rest.
- */
+/* With nearly collinear terms, rounding in the search keeps the deviance from coming to rest. */
 static bool
 has_settled(Rounds *rounds, const Totals *before, const Totals *after)
 {

@@ -57,8 +57,7 @@ extern void span_predict(Group *group, Span span, double effect);
 /* Fills `weights` with m (y - mu), whose product with the raw columns is the score. */
 extern void span_residuals(Group *group, Span span, double effect);
 
-/* Fills `weights` and the working response for one round of least squares.  Returns the deviance.
- */
+/* Fills `weights` and the working response for a round of least squares.  Returns the deviance. */
 extern double span_linearize(Group *group, Span span, double effect);
 
 /* raw += the sum of weight * raw columns */

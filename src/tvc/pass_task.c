@@ -4,13 +4,17 @@
  *
  * Each unit yields one long vector, whose outer product is wanted: its summed
  * columns u, since the unit's effect explains u u' / weight, or its score.
- * These wait in a batch, which BLAS then multiplies at once.
+ * These wait in a batch, which BLAS then multiplies at once.  That of a unit with
+ * a short history or one level of a factor is mostly zeros, and is faster alone.
  */
 #include "tvc/pass_task.h"
 
 #include "numeric/dense.h"
 
 #define BATCH_UNITS 128
+
+/* A vector is sparse if no more than one entry in so many is not 0. */
+#define SPARSE_STEP 6
 
 /* Cells of more times than this would fall out of the cache. */
 #define MOST_CELL_BYTES ((size_t) 4 << 20)
@@ -36,6 +40,7 @@ typedef struct PassTask
 	size_t batched;
 	Matrix products; /* takes the batch, with this sign */
 	double sign;
+	uint32_t *places; /* of a sparse vector's entries */
 
 	Sums sums;
 	Cells *cells;
@@ -75,6 +80,7 @@ start_batch(PassTask *task, Matrix products, double sign)
 	task->batch = dense_zeros(BATCH_UNITS, products.rows);
 	task->products = products;
 	task->sign = sign;
+	task->places = NEW_ARRAY(uint32_t, products.rows);
 }
 
 /* A vector of zeros to fill. */
@@ -84,10 +90,38 @@ next_in_batch(PassTask *task)
 	if (task->batched == BATCH_UNITS)
 		flush_batch(task);
 
-	double *vector = matrix_row(task->batch, task->batched++);
+	double *vector = matrix_row(task->batch, task->batched);
 
 	set_zero(vector, task->batch.columns);
 	return vector;
+}
+
+/* Takes that vector once it is filled. */
+static void
+add_outer_product(PassTask *task)
+{
+	const double *vector = matrix_row(task->batch, task->batched);
+	uint32_t *places = task->places;
+	size_t count = 0;
+
+	for (uint32_t k = 0; k < task->batch.columns; k++)
+	{
+		places[count] = k;
+		count += vector[k] != 0;
+	}
+	if (count * SPARSE_STEP > task->batch.columns)
+	{
+		task->batched++;
+		return;
+	}
+	for (size_t a = 0; a < count; a++)
+	{
+		double *row = matrix_row(task->products, places[a]);
+		double factor = task->sign * vector[places[a]];
+
+		for (size_t b = 0; b <= a; b++)
+			row[places[b]] += factor * vector[places[b]];
+	}
 }
 
 static void
@@ -142,8 +176,7 @@ add_to_cells(PassTask *task, const Group *group, Span span)
 	return weight;
 }
 
-/* Half 0 is empty unless the candidate is split.  Rows of one time have no order, so stay together.
- */
+/* Half 0 is empty unless it is split.  Rows of one time have no order, so they stay together. */
 static Span
 half_of(const Group *group, bool is_split, int half)
 {
@@ -182,6 +215,7 @@ add_span_sums(PassTask *task, Group *group, Span span)
 	for (size_t i = span.first; i < span.end; i++)
 		group->weights[i] *= factor;
 	span_add_weighted(group, span, next_in_batch(task));
+	add_outer_product(task);
 }
 
 static void
@@ -219,6 +253,8 @@ add_sums_or_scores(PassTask *task, const double *rows, size_t count)
 		}
 		at += raw_size(group->equation);
 	}
+	if (score)
+		add_outer_product(task);
 }
 
 VECTORIZED static void

@@ -50,8 +50,7 @@ extern uint64_t plan_work(const CurvePlan *plan, uint64_t rows);
 /* Fits the first stage and the equation, and applies the jackknife if the options ask for it. */
 extern Estimate *plan_estimate(const CurvePlan *plan, const Panel *panel, const char *stage);
 
-/* Says which terms were left out, and chooses the bands.  `panel` is NULL if only sums were kept.
- */
+/* Says which terms were left out, and chooses the bands.  Without rows, `panel` is NULL. */
 extern Uncertainty plan_assess(const CurvePlan *plan, const Panel *panel, const Estimate *estimate);
 
 extern Table *curve_metrics(const Estimate *estimate, const Timeline *timeline, bool has_units,

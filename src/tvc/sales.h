@@ -27,8 +27,7 @@ typedef struct SalesModel
 	const double *lag_offsets; /* by ad: see settle() */
 } SalesModel;
 
-/* Each ad's daily sales once a daily cost c has gone on for long: A c^b - shift, at the last date.
- */
+/* Each ad's daily sales at the last date, once a daily cost c has lasted: A c^b - shift. */
 typedef struct Responses
 {
 	TextList ads;

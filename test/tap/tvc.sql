@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(77);
+SELECT plan(78);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -124,6 +124,11 @@ SELECT rows_agree($$ SELECT term, level, estimate, std_error FROM attrib.coeffic
                          options => '{"constant": ["(Intercept)", "x", "factor(g)", "x : g"]}')) $$,
                   $$ SELECT term, level, estimate, std_error FROM attrib.coefficients((SELECT attrib.linear_agg('y ~ x * g', p) FROM p)) $$,
                   'with every term constant it is least squares', 1e-9);
+
+SELECT rows_agree(format(curve, 'y ~ x', 'pair', '{"bands": "model"}'), format(curve, 'y ~ x + factor(pair)', NULL, '{"constant": "pair"}'),
+                  'the effects of short-lived units are as many flags', 1e-6)
+FROM concat($$ SELECT t, estimate, std_error FROM attrib.fit_tvc('(SELECT *, (t + i %% 2) / 2 * 2 + i %% 2 AS pair FROM p)', %L, 't', %L, 60,
+                                                                options => %L) WHERE term = 'x' $$) curve;
 
 -- Regressors far from 0
 

@@ -7,7 +7,7 @@ make_ad_days() {
     run_sql <<SQL
 CREATE UNLOGGED TABLE days_$1 AS
 SELECT md5(ad::text)::uuid AS ad, date '2026-12-31' - age AS day, timestamptz '2026-12-31' - (age + random()) * interval '24 hours' AS at,
-       ad % 100 AS account, round(cost::numeric, 2) AS cost, 100 + random() AS price, 'day ' || age % 7 AS weekday, 'r' || ad % 20 AS region,
+       ad % 100 AS account, round(cost::numeric, 2) AS cost, 100 + ln(cost) + random() AS price, 'day ' || age % 7 AS weekday, 'r' || ad % 20 AS region,
        (random() < 0.01 * sqrt(cost))::int AS orders, 30 * sqrt(cost) * (1 + random()) AS revenue
 FROM (SELECT ad, age, exp(1 + 2 * random()) AS cost
       FROM generate_series(1, $2 / 100) ad, generate_series(0, CASE WHEN $2 < 1000 THEN 99 WHEN ad % 10 = 0 THEN 729 ELSE 29 END) age) rows

@@ -77,14 +77,17 @@ FROM fitted, attrib.metrics(have) binned, attrib.metrics(want) exact WHERE binne
 CREATE FUNCTION pg_temp.off_zero(x float8) RETURNS float8 LANGUAGE sql AS 'SELECT x + (abs(x) < 1e-4)::int';
 
 SELECT pg_temp.models_agree(
-    attrib.tvc_model('visits', formula, 'day', unit, family => family, options => options || '{"fetch_effects": true}'),
-    attrib.tvc_model('local_visits', formula, 'day', unit, family => family, options => options),
+    attrib.tvc_model('(SELECT *, x + 1000 AS price FROM visits)', formula, 'day', unit,
+                     family => family, options => options || '{"fetch_effects": true}'),
+    attrib.tvc_model('(SELECT *, x + 1000 AS price FROM local_visits)', formula, 'day', unit,
+                     family => family, options => options),
     ARRAY['term, level, day, pg_temp.off_zero(estimate), pg_temp.off_zero(std_error) FROM attrib.curves(%L)']
         || CASE WHEN unit IS NOT NULL THEN ARRAY['* FROM attrib.unit_effects(%L)'] END,
     concat_ws(' ', family, formula, unit, options))
 FROM (VALUES ('gaussian', 'sales ~ log(cost) + x + region', NULL, '{"constant": "region"}'::jsonb),
              ('gaussian', 'sales ~ log(cost) + x', 'ad', '{}'),
              ('gaussian', 'sales ~ log(cost)', 'ad', '{"holdout": 5, "jackknife": true}'),
+             ('gaussian', 'sales ~ log(cost) + price', 'ad', '{}'),
              ('poisson', 'orders ~ x', 'ad', '{}'),
              ('binomial', 'successes ~ x', NULL, '{"trials": "trials"}')) c (family, formula, unit, options);
 
