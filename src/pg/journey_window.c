@@ -262,23 +262,38 @@ find_parts(JourneyWindow *job, WindowObject window)
 		value_cached(&job->paths, job->settings_context, paths.value, derive_parts, job);
 }
 
+static void
+find_credit(JourneyWindow *job, WindowObject window)
+{
+	if (job->model.model >= CREDIT_MARKOV)
+		find_parts(job, window);
+	read_partition(job, window);
+	memset(job->credit, 0, job->count * sizeof *job->credit);
+	credit_touches(&job->model, job->walk, job->credit);
+}
+
 PG_FUNCTION_INFO_V1(attrib_touch_credit);
 Datum
 attrib_touch_credit(PG_FUNCTION_ARGS)
 {
-	WindowObject window = PG_WINDOW_OBJECT();
 	JourneyWindow *job = current_job(fcinfo, &credit_kind);
-	int64 position = WinGetCurrentPosition(window);
+	int64 position = WinGetCurrentPosition(PG_WINDOW_OBJECT());
 
 	if (position == 0)
-	{
-		if (job->model.model >= CREDIT_MARKOV)
-			find_parts(job, window);
-		read_partition(job, window);
-		memset(job->credit, 0, job->count * sizeof *job->credit);
-		credit_touches(&job->model, job->walk, job->credit);
-	}
+		find_credit(job, PG_WINDOW_OBJECT());
 	PG_RETURN_FLOAT8(job->credit[position]);
+}
+
+static void
+find_last_rows(JourneyWindow *job, WindowObject window)
+{
+	JourneyWalk *walk = job->walk;
+
+	read_partition(job, window);
+	while (walk_next(walk))
+		for (const Event *event = walk->first; event <= walk->last; event++)
+			job->last_rows[event->row] = walk->status == JOURNEY_KEPT ? walk->last->row : NO_ROW;
+	job->fetched_row = NO_ROW;
 }
 
 /* A journey's rows are nearly always neighbours, so x is fetched once for all of them. */
@@ -308,16 +323,7 @@ attrib_journey_last(PG_FUNCTION_ARGS)
 	int64 position = WinGetCurrentPosition(window);
 
 	if (position == 0)
-	{
-		JourneyWalk *walk = job->walk;
-
-		read_partition(job, window);
-		while (walk_next(walk))
-			for (const Event *event = walk->first; event <= walk->last; event++)
-				job->last_rows[event->row] =
-					walk->status == JOURNEY_KEPT ? walk->last->row : NO_ROW;
-		job->fetched_row = NO_ROW;
-	}
+		find_last_rows(job, window);
 	if (job->last_rows[position] == NO_ROW)
 		PG_RETURN_NULL();
 	if (job->last_rows[position] != job->fetched_row)

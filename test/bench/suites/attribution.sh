@@ -55,8 +55,9 @@ within_query 'markov, order 3' 'SELECT m.* FROM summary, attrib.markov(paths, 3)
 peer_3=$(channel_attribution_seconds 3)
 report 'ChannelAttribution, order 3' "$peer_3"
 show_ratio 'ChannelAttribution / markov' "$peer_3" "$ours" at_least 5
-report 'path_agg from a table of path texts, and markov' \
-    "$(seconds_of 'SELECT * FROM attrib.markov((SELECT attrib.path_agg(path, conversions, value, non_conversions) FROM counted))')"
+ours=$(seconds_of 'SELECT * FROM attrib.markov((SELECT attrib.path_agg(path, conversions, value, non_conversions) FROM counted))')
+report 'path_agg from a table of path texts, and markov' "$ours"
+show_ratio 'ChannelAttribution, order 1 / this' "$peer_1" "$ours" at_least 5
 within_query 'the six rules, one call each' \
     "SELECT c.* FROM summary, unnest('{first, last, last_non_direct, linear, position, time_decay}'::text[]) rule,
                      attrib.credit(paths, rule) c" 50
