@@ -55,6 +55,22 @@ amount_reader_create(Argument argument)
 	return (AmountReader){converter_create(argument, (Field){.type = FIELD_NUMBER}), is_quoted};
 }
 
+/* A quoted literal that is no number was probably meant for a later argument. */
+static inline Datum
+quoted_amount(const AmountReader *reader, Datum literal)
+{
+	Text text = text_of(DatumGetCString(literal));
+	Text trimmed = text_trim(from_server(text));
+	double number;
+
+	if (trimmed.length > 0 && !text_as_number(trimmed, &number))
+		FAIL(PROBLEM_WRONG_TYPE, formatted("%s must be a number", reader->converter.argument.label),
+			 formatted("It is %s.", quoted(trimmed)),
+			 "It comes before the options and the model. Pass NULL to skip it in an aggregate, and "
+			 "write model => or options => in a window function.");
+	return bytes_datum(text);
+}
+
 /* NULL and blank are 0. */
 static ALWAYS_INLINE double
 read_amount(const AmountReader *reader, NullableDatum datum)
@@ -64,7 +80,7 @@ read_amount(const AmountReader *reader, NullableDatum datum)
 	if (LIKELY(reader->converter.conversion == FROM_FLOAT8) || datum.isnull)
 		return read_finite(&reader->converter.argument, datum);
 	if (reader->is_quoted)
-		datum.value = bytes_datum(text_of(DatumGetCString(datum.value)));
+		datum.value = quoted_amount(reader, datum.value);
 	if (is_missing_value(&reader->converter, datum))
 		return 0;
 	convert(&reader->converter, datum.value, &value);

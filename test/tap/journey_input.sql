@@ -51,7 +51,7 @@ FROM unnest(ARRAY['journey_agg(1, now(), 1, true, "Сумма")', 'path_agg(''a'
      (VALUES ($$'1,5'$$, '42804', 'column "Сумма".*"1,5"', 'a decimal comma'),
              ($$'NaN'$$, '22003', 'column "Сумма" holds NaN', 'NaN as text'),
              ('now()', '42804', 'column "Сумма" cannot be of type', 'a time as an amount')) bad (amount, state, pattern, description);
-SELECT fails($$ SELECT attrib.journey_agg(1, now(), 1, true, '{"lookback": "1 day"}') $$, '42804', 'argument "value".*lookback',
+SELECT fails($$ SELECT attrib.journey_agg(1, now(), 1, true, '{"lookback": "1 day"}') $$, '42804', 'argument "value".*lookback.*Pass NULL',
              'options in the place of the value');
 SELECT fails($$ SELECT attrib.journey_agg(1, '01/02/2024'::text, 1, true) $$, '42804', '::timestamptz', 'a time as text');
 
