@@ -111,12 +111,26 @@ predict(Predictor *self, const FieldValue *values)
 	return bidder_score(predictor->bidder, values, 0, columns);
 }
 
+static void
+require_covariates(InputRow input)
+{
+	Text wanted = text_of(channel_group_names[X_CHANNELS]);
+
+	for (size_t i = 0; i < input.count; i++)
+		if (text_equal(input.columns[i].name, wanted))
+			return;
+	FAIL(PROBLEM_UNKNOWN_COLUMN, formatted("the input row has no column %s", quoted(wanted)),
+		 .hint = "A model of journeys scores the rows of journey_covariates(). For a click to "
+				 "come, use next_click().");
+}
+
 Predictor *
 journey_predictor_create(const Model *model, PredictRequest request)
 {
 	JourneyPredictor *predictor = NEW(JourneyPredictor);
 	FieldList fields = field_list_create();
 
+	require_covariates(request.input);
 	predictor->journeys = journey_model_open(model);
 	predictor->unseen_is_null = request.unseen_is_null;
 	for (ChannelGroup group = 0; group < CHANNEL_GROUPS; group++)

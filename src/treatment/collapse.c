@@ -96,7 +96,8 @@ require_binary_responses(const Frame *frame, const TreatmentPlan *plan)
 			FAIL(PROBLEM_OUT_OF_RANGE,
 				 formatted("outcome %s must be boolean, or 0 or 1",
 						   quoted(variable_name(plan->responses[j]))),
-				 formatted("Its values run from %g to %g.", y.low, y.high),
+				 formatted("Its values run from %g to %g%s.", y.low, y.high,
+						   y.is_whole ? "" : ", with fractions"),
 				 "Compare it with 0 in the query, or use propensity_agg for an amount.");
 		require_varying_outcome(frame, plan->responses[j]);
 	}

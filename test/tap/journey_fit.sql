@@ -127,6 +127,7 @@ SELECT rows_agree(
     'ASP is the paper''s formula', 1e-9);
 
 SELECT ok(agrees(avg(predict(model, rows)), avg(converted::int), 0.1), 'predict scores rows of covariates') FROM fit, rows;
+SELECT fails('SELECT predict(model, touches) FROM fit, touches', '42703', 'journey_covariates', 'but not bare events');
 CREATE TABLE pooled AS SELECT quick('touches', '{"max_channels": 3, "counts": "log1p"}') AS model;
 SELECT rows_agree(
     $$ SELECT user_id, touch, predict(model, r) FROM pooled, covariates('(SELECT * FROM touches WHERE who < 9)', '{"counts": "log1p"}') r $$,
