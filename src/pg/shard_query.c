@@ -146,6 +146,13 @@ keeps_together(const ShardQuery *query, const Node *key)
 	return true;
 }
 
+/* We fold such names to lower case, whereas the collation may send them to two shards. */
+static bool
+ignores_differences(const Node *key)
+{
+	return OidIsValid(exprCollation(key)) && !get_collation_isdeterministic(exprCollation(key));
+}
+
 /*
  * run_command_on_shards() opens connections of its own, which see neither this transaction's
  * writes nor its snapshot, and would wait for ever for its locks.  Any connection that has
@@ -287,7 +294,8 @@ check_partitions(const ShardQuery *query, const char *arguments)
 		if (get_rel_relkind(table) == RELKIND_FOREIGN_TABLE &&
 			!IsA(plan_of(sql)->planTree, ForeignScan))
 			return psprintf("The aggregate is not sent to the server of %s. Its option "
-							"\"extensions\" must list attrib, and the columns and conditions must "
+							"\"extensions\" must list attrib and any extension of a column's type, "
+							"and the columns and conditions must "
 							"be ones that postgres_fdw sends.",
 							table_name(table));
 	}
@@ -317,6 +325,8 @@ write_query(ShardQuery *query, const size_t *columns, size_t count, size_t key)
 			   "depends on the time zone.";
 	if (key != NO_SLOT && !keeps_together(query, list_nth(flat->columns, (int) key)))
 		return "The table is not sharded by the column of units or clusters.";
+	if (key != NO_SLOT && ignores_differences(list_nth(flat->columns, (int) key)))
+		return "The column of units or clusters has a nondeterministic collation.";
 	if (query->citus_key && citus_holds_own_view())
 		return "This transaction has changed rows or holds a snapshot, which Citus would not show "
 			   "to the fit. Commit first.";

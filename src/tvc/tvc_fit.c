@@ -43,6 +43,20 @@ check_options(const TvcRequest *request)
 					 "exposure.");
 }
 
+/* A frame would take the unit for a factor, and a shard would then miss the others' levels. */
+static void
+check_references(const Layout *layout, TextPairs references)
+{
+	const Slot *unit = &layout->labels.items[UNIT_SLOT];
+
+	for (size_t i = 0; i < references.count && layout_has_units(layout) && !unit->is_term; i++)
+		if (text_equal(layout_column(layout, references.keys[i]).name, unit->variable.column))
+			FAIL(PROBLEM_BAD_ARGUMENT,
+				 formatted("option \"reference\" names the unit column %s",
+						   quoted(unit->variable.column)),
+				 .hint = "Leave it out. Every unit has an effect of its own.");
+}
+
 TvcSetup
 tvc_setup(const TvcRequest *request, InputRow input)
 {
@@ -53,6 +67,7 @@ tvc_setup(const TvcRequest *request, InputRow input)
 		request->trials.bytes ? layout_add_number(layout, request->trials) : NO_SLOT;
 	Formula *formula = layout_add_formula(layout, request->formula, 1);
 
+	check_references(layout, request->reference);
 	require_few_regressors(formula->parts[0].terms.count);
 	return (TvcSetup){request, layout, formula, trials_slot};
 }

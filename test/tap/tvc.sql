@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(78);
+SELECT plan(79);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -201,6 +201,7 @@ FROM (VALUES
     ($$'(SELECT to_char(date ''2026-01-01'' + t, ''YYYYMMDD'')::int AS t, x, y FROM p)', 'y ~ x', 't'$$, '22000', 'as numbers.*YYYYMMDD'),
     ($$'(SELECT 202601 + t / 12 * 100 + t % 12 AS t, x, y FROM p)', 'y ~ x', 't', options => '{"holdout": 1}'$$, '22000', 'YYYYMM'''),
     ($$'(SELECT to_char(date ''2026-09-01'' + 7 * t, ''IYYYIW'')::int AS t, x, y FROM p)', 'y ~ x', 't'$$, '22000', 'IYYYIW'),
+    ($$'p', 'y ~ x', 't', 'i', options => '{"reference": {"i": "3"}}'$$, '22023', 'names the unit column'),
     ($$'p', 'y ~ x', 'time'$$, '42703', '"time"'),
     ($$'p', 'y ~ 1', 't', 'i', options => '{"constant": "intercept"}'$$, '22000', 'no term'),
     ($$'p', NULL, 't'$$, '22023', '"formula"'),

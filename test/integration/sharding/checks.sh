@@ -53,6 +53,17 @@ expect 'units may have names' "$(sql --command "$units" 2>&1)" 40
 sql --command "INSERT INTO shops SELECT name || ' ', t, y FROM shops"
 expect 'a name with and without a space stays one unit' "$(sql --command "$units" 2>&1)" 'NOTICE: .*white space..40'
 
+# Citus refuses to distribute by such a column.
+if [[ $ENGINE == postgres_fdw ]]; then
+    collation="CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+    sql --command "$collation"
+    for n in 1 2; do on_shard $n sql --command "$collation"; done
+    shard_table stalls name 'name text COLLATE any_case, t int, y float8'
+    sql --command "INSERT INTO stalls SELECT CASE WHEN n % 3 = 0 THEN 'A' ELSE 'a' END || n % 40, n / 40, sin(n)
+                   FROM generate_series(1, 400) n"
+    expect 'and so does one in either letter case' "$(sql --command "${units/shops/stalls}" 2>&1)" 'NOTICE: .*nondeterministic collation..40'
+fi
+
 sql --command 'CREATE ROLE stranger LOGIN'
 expect 'a role without the privilege reads nothing' \
     "$(sql --username stranger --command "$(query_of linear)" 2>&1)" '.*ERROR:  permission denied.*'

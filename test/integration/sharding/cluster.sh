@@ -92,7 +92,7 @@ shard_table() {
 # Prints the bytes that the shards sent, and then those that they were sent, for a query.
 bytes_moved() {
     : >"$SERVER/bytes"
-    sql --command "$1" >/dev/null
+    sql --command "$1" >/dev/null || return
     awk '{ bytes[$1] += $2 } END { print bytes["from"] + 0, bytes["to"] + 0 }' "$SERVER/bytes"
 }
 
