@@ -61,7 +61,7 @@ number_conversion(const Argument *argument, InputType input)
 							  "compare it, as in status = 'paid'.");
 	if (input != INPUT_INTEGER && input != INPUT_NUMBER && input != INPUT_BOOLEAN)
 		reject_type(argument, "Leave it out, or derive a number or text from it in the query, "
-							  "as extract() does for a time.");
+							  "as extract() does for a time. A formula takes a date in factor().");
 	return argument->type == FLOAT8OID ? FROM_FLOAT8
 		   : argument->type == INT4OID ? FROM_INT4
 									   : FROM_OTHER_NUMBER;

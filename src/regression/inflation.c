@@ -10,6 +10,9 @@
 
 #define WIDEST_SOLVED_TERM 96
 
+/* Undoing the centring loses about the square of an adjusted factor in precision. */
+#define GREATEST_ENTANGLED_FACTOR 1e6
+
 typedef struct Inflation
 {
 	const Fit *fit;
@@ -124,6 +127,8 @@ variance_inflation(const Fit *fit, double *factors, double *adjusted)
 			factors[t] = term->width > WIDEST_SOLVED_TERM ? wide_inflation(&inflation, term)
 														  : narrow_inflation(&inflation, term);
 			adjusted[t] = width > 1 ? pow(factors[t], 0.5 / width) : sqrt(factors[t]);
+			if (is_entangled && adjusted[t] > GREATEST_ENTANGLED_FACTOR)
+				factors[t] = adjusted[t] = NAN;
 			host_check_interrupts();
 		}
 }

@@ -190,6 +190,10 @@ report_finish(Report *report)
 	metrics_add(metrics, "separated_rows", report->separated_rows);
 	if (study->errors == ERRORS_CLUSTERED)
 		metrics_add(metrics, "clusters", report->clusters);
+	if (report->clusters < FEWEST_SAFE_CLUSTERS)
+		WARN(formatted("errors rest on only %.0f clusters", report->clusters),
+			 formatted("With fewer than %d they tend to be too small.", FEWEST_SAFE_CLUSTERS),
+			 "Cluster by a column with more values, or make this one a factor of the formula.");
 	for (size_t row = 0; row < late->row_count; row++)
 		table_add(metrics, late->cells + row * late->column_count, late->column_count);
 	model_put_heading(

@@ -60,7 +60,9 @@ require_variation(const Regression *regression, Totals totals)
 			 .hint = "Check the weights, the trials and the range of the response.");
 	if (regression->family->is_binary && (totals.high == 0 || totals.low == 1))
 		FAIL(PROBLEM_BAD_DATA, formatted("response %s has one class only", outcome),
-			 formatted("It is %s on every row that is used.", totals.high == 0 ? "false" : "true"),
+			 formatted("It is %s on every row that is used. Rows dropped for a NULL: %llu.",
+					   totals.high == 0 ? "false" : "true",
+					   (unsigned long long) regression->frame->dropped_rows),
 			 "A binary model needs both. Check the filters, and whether NULL stands for false.");
 	if (regression->family == &beta_family && totals.low == totals.high)
 		FAIL(PROBLEM_BAD_DATA, formatted("response %s does not vary", outcome),

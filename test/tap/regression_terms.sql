@@ -187,5 +187,12 @@ SELECT is((SELECT versus FROM attrib.compare(fit(format($$ linear_agg('spend ~ %
     ('z', 'z:device', 'visits', 1),
     ('x', 'x + member', '(SELECT spend, z AS x, member FROM visits)', NULL)) v (small, large, source, want);
 
+SELECT results_eq($$ SELECT message FROM unnest(ARRAY[29, 30]) clusters, attrib.warnings((
+                         SELECT attrib.linear_agg('spend ~ x', t, '{"cluster": "shop"}') FROM (SELECT *, id % clusters AS shop FROM visits) t)) $$,
+                  ARRAY['errors rest on only 29 clusters'], 'few clusters get a warning');
+SELECT is(array_agg(vif IS NULL ORDER BY shift), '{f, t}', 'a VIF that rounding has spoilt is NULL')
+FROM unnest(ARRAY[1e4, 1e8]) shift, attrib.coefficients((
+    SELECT attrib.linear_agg('spend ~ far * z', t) FROM (SELECT *, x + shift AS far FROM visits) t)) WHERE term = 'z';
+
 SELECT * FROM finish();
 ROLLBACK;
