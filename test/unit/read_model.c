@@ -48,10 +48,18 @@ summarize(void *model)
 	insist_on_table(model_warnings(model));
 }
 
+/* Terms are compared only between models of the same rows and different sizes. */
 static void
 compare(void *model)
 {
-	insist_on_table(compare_models((const Model *[]){model, NULL, model}, 3));
+	const Table *metrics = stored_regression(model, "compare").metrics;
+	const Model *smaller = model_decode(model_encode(model));
+	double *values = (double *) model_numbers(smaller, "metrics.value", ANY_COUNT).items;
+
+	for (size_t row = 0; row < metrics->row_count; row++)
+		if (text_equal(table_cell(metrics, row, 0).text, TEXT("k")))
+			values[row] = 0;
+	insist_on_table(compare_models((const Model *[]){smaller, NULL, model, model}, 4));
 }
 
 static void
