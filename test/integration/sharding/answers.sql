@@ -66,11 +66,11 @@ FROM fitted WHERE options ? 'trials';
 SELECT pg_temp.models_agree(attrib.regression_model('(SELECT * FROM visits WHERE ad < 7)', formula, 'logit'),
                             (SELECT attrib.logit_agg(formula, v) FROM local_visits v WHERE ad < 7), '{}', 'saturated: ' || formula)
 FROM unnest('{clicked ~ factor(ad), clicked ~ factor(ad) * device}'::text[]) formula;
-SELECT is(value, NULL, 'a saturated logit has no test of fit')
+SELECT is(array_agg(value), '{NULL}', 'a saturated logit has no test of fit')
 FROM attrib.metrics(attrib.regression_model('(SELECT * FROM visits WHERE ad < 7)', 'clicked ~ factor(ad)', 'logit'))
 WHERE name = 'lecessie_sd';
 
-SELECT cmp_ok(abs(binned.value - exact.value), '<', 1e-3::float8, 'the binned AUC is near the exact one: ' || formula)
+SELECT cmp_ok(max(abs(binned.value - exact.value)), '<', 1e-3::float8, 'each binned AUC is near the exact one')
 FROM fitted, attrib.metrics(have) binned, attrib.metrics(want) exact WHERE binned.name = 'auc_binned' AND exact.name = 'auc';
 
 -- A flat curve is 0 but for a remnant, which is compared to 1e-8 absolutely.

@@ -91,9 +91,14 @@ expect 'shards are not sent the sums of earlier passes of fit_tvc' "$((to < from
 changes() { on_shard 1 sql --command "UPDATE $1 SET x = x + 0.001 WHERE ctid = (SELECT min(ctid) FROM $1 WHERE x < 9)"; }
 busy_table=$(on_shard 1 sql --command 'SET citus.override_table_visibility = off' --command "SET citus.show_shards_for_app_name_prefixes = '*'" \
     --command "SELECT max(relname) FROM pg_class WHERE relname ~ '^visits(_\d+)?$'")
-(until [[ -f $SERVER/enough ]]; do changes "$busy_table"; done) &
+(until [[ -f $SERVER/enough ]]; do changes "$busy_table" && echo >>"$SERVER/changes"; done) &
 writer=$!
-outcome=$(sql --command "$(query_of beta) IS NOT NULL" 2>&1 || true)
+outcome='no fit saw three changes'
+for _ in {1..20}; do
+    : >"$SERVER/changes"
+    attempt=$(sql --command "$(query_of beta) IS NOT NULL" 2>&1 || true)
+    if [[ $attempt != t ]] || (($(wc --lines <"$SERVER/changes") >= 3)); then outcome=$attempt && break; fi
+done
 touch "$SERVER/enough"
 wait $writer
 if [[ $ENGINE == citus ]]; then
