@@ -296,15 +296,3 @@ block_expand(const Block *block, Matrix out)
 			row[block->columns[at]] = block->values[at];
 	}
 }
-
-void
-block_expand_rows(Block *block, const char *rows, size_t count, Matrix out)
-{
-	for (size_t first = 0; first < count; first += block->capacity)
-	{
-		block_load(block, rows + first * block->design->row_size,
-				   LESSER(block->capacity, count - first));
-		block_expand(block, matrix_block(out, first, 0, block->count, out.columns));
-		host_check_interrupts();
-	}
-}

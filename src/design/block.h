@@ -57,7 +57,4 @@ extern void block_add_row(const Block *block, size_t i, double factor, double *s
 /* Writes the rows out in full, into the first rows of a matrix with all the design's columns. */
 extern void block_expand(const Block *block, Matrix out);
 
-/* Loads and expands any number of packed rows, such as those of one key. */
-extern void block_expand_rows(Block *block, const char *rows, size_t count, Matrix out);
-
 #endif

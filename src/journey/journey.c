@@ -18,7 +18,7 @@ const JourneyRules default_journey_rules = {.since = NO_INSTANT,
 											.inactivity = FOREVER,
 											.repeat = REPEAT_RESET};
 
-const char *const repeat_names[] = {"reset", "inherit", NULL};
+static const char *const repeat_names[] = {"reset", "inherit", NULL};
 
 const OptionSpec journey_options[] = {
 	OPTION(JourneyRules, since, OPTION_INSTANT),

@@ -38,7 +38,6 @@ typedef struct JourneyRules
 
 extern const JourneyRules default_journey_rules;
 extern const OptionSpec journey_options[];
-extern const char *const repeat_names[];
 
 /* Raises an error if the rules contradict each other. */
 extern void journey_rules_check(const JourneyRules *rules);

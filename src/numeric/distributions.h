@@ -39,4 +39,7 @@ extern double t_tail(double t, double df);
 /* The c for which P(|t| <= c) = confidence. */
 extern double critical_value(double confidence, double df);
 
+/* With fewer, clustered errors tend to be too small. */
+#define FEWEST_SAFE_CLUSTERS 30
+
 #endif

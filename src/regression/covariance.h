@@ -7,9 +7,6 @@
 
 #include "regression/fit.h"
 
-/* With fewer, clustered errors tend to be too small. */
-#define FEWEST_SAFE_CLUSTERS 30
-
 typedef enum ErrorKind
 {
 	ERRORS_MODEL,

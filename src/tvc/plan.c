@@ -7,8 +7,7 @@
 #include <ctype.h>
 
 #include "base/tasks.h"
-
-#define FEWEST_SAFE_UNITS 30
+#include "numeric/distributions.h"
 
 /* For the time left: reweighting usually takes about this many rounds, and full searches. */
 #define USUAL_ROUNDS 8
@@ -228,9 +227,9 @@ plan_assess(const CurvePlan *plan, const Panel *panel, const Estimate *estimate)
 			 "Set the option \"bands\" to \"model\" to say so.");
 		kind = BANDS_MODEL;
 	}
-	else if (kind == BANDS_CLUSTER && units < FEWEST_SAFE_UNITS)
+	else if (kind == BANDS_CLUSTER && units < FEWEST_SAFE_CLUSTERS)
 		WARN(formatted("bands are clustered on only %.0f units", units),
-			 formatted("With fewer than %d they tend to be too narrow.", FEWEST_SAFE_UNITS),
+			 formatted("With fewer than %d they tend to be too narrow.", FEWEST_SAFE_CLUSTERS),
 			 "Set the option \"bands\" to \"model\" if errors are independent within units.");
 	progress_rename("computing bands");
 	return estimate_uncertainty(panel, estimate, kind);
