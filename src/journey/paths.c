@@ -41,6 +41,16 @@ path_write(PathWriter *out, const uint32_t *steps, size_t length, size_t shared,
 		host_check_interrupts();
 }
 
+static void
+require_room(Tally size)
+{
+	if (!(tally_journeys(size) <= MOST_JOURNEYS && size.value <= MOST_VALUE))
+		FAIL(PROBLEM_OUT_OF_RANGE, "the counts or values of the paths are too large",
+			 formatted("A summary holds up to %g journeys, and a value of %g.", MOST_JOURNEYS,
+					   MOST_VALUE),
+			 "Look for placeholder numbers in the input.");
+}
+
 Text
 paths_seal(const Paths *header, const PathWriter *paths)
 {
@@ -48,11 +58,9 @@ paths_seal(const Paths *header, const PathWriter *paths)
 	Tally size = paths->size;
 
 	add_magnitudes(&size, header->empty);
-	if (!(tally_journeys(size) <= MOST_JOURNEYS && size.value <= MOST_VALUE))
-		FAIL(PROBLEM_OUT_OF_RANGE, "the counts or values of the paths are too large",
-			 formatted("A summary holds up to %g journeys, and a value of %g.", MOST_JOURNEYS,
-					   MOST_VALUE),
-			 "Look for placeholder numbers in the input.");
+	require_room(size);
+	for (size_t i = 0; facts_have_decay(&header->facts) && i < header->channels.count; i++)
+		require_room((Tally){header->decay[i].conversions, fabs(header->decay[i].value)});
 	write_varint(&out, header->facts.flags);
 	for (size_t i = 0; i < SETTING_COUNT; i++)
 		write_varint(&out, (uint64_t) header->facts.settings[i]);

@@ -39,6 +39,8 @@ SELECT fails($$ SELECT merged(counted('a (1, 0, 0)'), attrib.transform(counted('
 SELECT is(merged(journeys('{"until": "2024-03-02"}', VARIADIC lines), journeys('{"since": "2024-03-02"}', VARIADIC lines))::text,
           journeys('{}', VARIADIC lines)::text, 'periods merge into the whole')
 FROM (SELECT '{1 01 09:00 a $1, 2 01 09:00 b, 2 02 09:00 - $2, - 01 09:00 c}'::text[] AS lines) events;
+SELECT fails(format('SELECT merged(%1$L, %1$L)', 'UAEni/I6kIwX5W9CeDVxpLKiAXwAgMjOtA2AyM60DYCkp9oGgMDd7sECASsEAAADCSI8Yj4sIHt4fQB7K/SluZr8PwBimxIP11FcQAVlbWFpLwDmc16mviIXQwC+yxxwQL6bvwZ0w6lsw6kAdQJJ4CVtC0AAH82zEC+6yl1AAQEIAwABAAIA4AAAAAAAUEADAQEAAAAAAAAAAQECAAABAAAAQElAAQIBAgECAQECAgAA/v7+/d+vxgEAAQEEAAAAxgAAYFZBAgEBAgIAAAAAAwBAS0ACAAECAgAAAAAAAwECAgEBAQEEAAAAAAAAgD1AAQ=='),
+             '22003', 'too large', 'forged time decay cannot add up to a value that input would refuse');
 
 -- Input and output, of a value that the first release stored
 \ir ../fixtures/load.sql
