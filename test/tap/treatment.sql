@@ -165,9 +165,23 @@ SELECT ok(abs(mean + 0.8) < 0.1, 'a delta does not hide the peak at which the in
 FROM attrib.posterior(ridges(NULL)) WHERE term = 'tau';
 SELECT ok(low > 0, 'nor does it with a fixed theta') FROM attrib.effects(ridges(-0.87)) WHERE (effect, method) = ('ate', 'gaussian');
 
-SELECT fails($$ SELECT attrib.fit_treatment('(SELECT * FROM correlated(150, -0.7, 0.5, 1))', 'incentive ~ volume + wifi + version',
-                    'click ~ wifi + version', copula => 'gaussian', options => '{"method": "ml", "allow_weak_instrument": true}') $$,
-             '22000', 'no peak.*better at a Kendall''s tau of', 'a lower peak does not pass for the maximum');
+-- These likelihoods rise toward an edge. Whether a climb also ends on a lower peak hangs on
+-- rounding, so each is tried in several units of the volume.
+CREATE FUNCTION refusal(seed int, unit float8) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    detail text;
+BEGIN
+    PERFORM attrib.treatment_model(
+        format('(SELECT volume * %s AS volume, wifi, version, incentive, click FROM correlated(150, -0.7, 0.5, %s))', unit, seed),
+        'incentive ~ volume + wifi + version', 'click ~ wifi + version', copula => 'gaussian',
+        options => '{"method": "ml", "allow_weak_instrument": true}');
+    RETURN 'none';
+EXCEPTION WHEN data_exception THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+    RETURN SQLERRM || detail;
+END $$;
+SELECT ok(every(refusal ~ 'no peak') AND bool_or(refusal ~ 'better at a Kendall''s tau of'), 'a lower peak does not pass for the maximum')
+FROM unnest('{1, 15, 19}'::int[]) seed, unnest('{0.3, 1, 1.1, 3, 7.7, 13}'::float8[]) unit, refusal(seed, unit);
 
 SELECT matches(attrib.report(model), 'class="warning">the effect on .* changes sign with the', 'a report says that rivals disagree')
 FROM attrib.treatment_model('(SELECT * FROM offers(4000, -3, 5))', 'incentive ~ log1p(volume) + wifi',
