@@ -66,6 +66,7 @@ BEGIN
         FROM plain_readers r JOIN stored s ON (takes = 'paths') = (paths IS NOT NULL), defaults_of(oid) d
     LOOP
         CONTINUE WHEN pair.takes_row AND NOT pair.takes_visits;
+        CONTINUE WHEN pair.reader = 'warnings' AND NOT EXISTS (SELECT FROM stored s, attrib.warnings(model) WHERE s.name = pair.value);
         BEGIN
             CALL add_call(pair.reader || '_of_' || pair.value,
                 format('SELECT result.* FROM stored s, %s attrib.%I(s.%I %s %s) result WHERE s.name = ? LIMIT 200',
