@@ -25,7 +25,7 @@ CREATE FUNCTION attrib.session_add(internal, "any") RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_session_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION attrib.session_add(internal, "any") IS 'transition function of session_agg';
 CREATE AGGREGATE attrib.session_agg(at "any") (
-    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 160, FINALFUNC = attrib.session_final,
+    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 256, FINALFUNC = attrib.session_final,
     COMBINEFUNC = attrib.session_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.session_agg("any") IS 'one user''s sessions, in time order';
@@ -34,7 +34,7 @@ CREATE FUNCTION attrib.session_add(internal, "any", interval) RETURNS internal
     AS 'MODULE_PATHNAME', 'attrib_session_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION attrib.session_add(internal, "any", interval) IS 'transition function of session_agg';
 CREATE AGGREGATE attrib.session_agg(at "any", gap interval) (
-    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 160, FINALFUNC = attrib.session_final,
+    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 256, FINALFUNC = attrib.session_final,
     COMBINEFUNC = attrib.session_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.session_agg("any", interval) IS 'one user''s sessions, in time order';
@@ -44,7 +44,7 @@ CREATE FUNCTION attrib.session_add(internal, "any", interval, jsonb) RETURNS int
 COMMENT ON FUNCTION attrib.session_add(internal, "any", interval, jsonb)
     IS 'transition function of session_agg';
 CREATE AGGREGATE attrib.session_agg(at "any", gap interval, options jsonb) (
-    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 160, FINALFUNC = attrib.session_final,
+    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 256, FINALFUNC = attrib.session_final,
     COMBINEFUNC = attrib.session_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.session_agg("any", interval, jsonb) IS 'one user''s sessions, in time order';
@@ -54,7 +54,7 @@ CREATE FUNCTION attrib.session_add(internal, "any", interval, text, jsonb) RETUR
 COMMENT ON FUNCTION attrib.session_add(internal, "any", interval, text, jsonb)
     IS 'transition function of session_agg';
 CREATE AGGREGATE attrib.session_agg(at "any", gap interval, campaign text, options jsonb) (
-    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 160, FINALFUNC = attrib.session_final,
+    SFUNC = attrib.session_add, STYPE = internal, SSPACE = 256, FINALFUNC = attrib.session_final,
     COMBINEFUNC = attrib.campaign_session_combine, SERIALFUNC = attrib.state_serialize,
     DESERIALFUNC = attrib.state_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE attrib.session_agg("any", interval, text, jsonb)

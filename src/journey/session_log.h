@@ -9,7 +9,8 @@
 #include "journey/session.h"
 #include "store/store.h"
 
-#define RECENT_SPANS 4
+/* With so many, the state of a group just fills an allocation of 256 bytes. */
+#define RECENT_SPANS 7
 
 /* What the groups of one aggregate call share. */
 typedef struct SessionFormat
