@@ -97,7 +97,7 @@ use_valgrind() {
     printf '{\n padding\n Memcheck:Param\n %s\n obj:*\n}\n' 'write(buf)' 'pwrite64(buf)' >"$SERVER/suppressions"
     install /dev/stdin "$POSTGRES" <<SCRIPT
 #!/bin/sh
-exec valgrind --quiet --leak-check=no --suppressions="$SERVER/suppressions" "$SERVER/root$BIN/postgres" "\$@" --jit=off
+exec valgrind --quiet --leak-check=no --suppressions="$SERVER/suppressions" "$SERVER/root$BIN/postgres" "\$@" --jit=off --test.valgrind=on
 SCRIPT
 }
 

@@ -75,13 +75,23 @@ END $$;
 CREATE FUNCTION uniform(n bigint, stream int) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ((hashint8extended(n, stream) & 4503599627370495) + 0.5)::float8 / 4503599627370496;
 
+-- Valgrind makes the server some 50 times slower, and counts against its memory.
+CREATE FUNCTION under_valgrind() RETURNS boolean LANGUAGE sql RETURN current_setting('test.valgrind', true) IS NOT NULL;
+CREATE FUNCTION stretched(span interval) RETURNS interval LANGUAGE sql RETURN span * CASE WHEN under_valgrind() THEN 50 ELSE 1 END;
+
+-- Gives up on a statement that takes longer.
+CREATE PROCEDURE allow(span interval) LANGUAGE sql AS $$
+    SELECT set_config('statement_timeout', extract(epoch FROM stretched(span)) || 's', false)
+$$;
+
 -- For the rest of the connection, this backend works alone, in 1 GB, and gives up on a long statement.
 CREATE PROCEDURE confine() LANGUAGE plpgsql AS $$
 BEGIN
-    EXECUTE format('COPY (SELECT WHERE false) TO PROGRAM %L',
-                   format('prlimit --pid %s --data=%s', pg_backend_pid(), 1 << 30));
+    IF NOT under_valgrind() THEN
+        EXECUTE format('COPY (SELECT WHERE false) TO PROGRAM %L', format('prlimit --pid %s --data=%s', pg_backend_pid(), 1 << 30));
+    END IF;
     SET max_parallel_workers = 0;
-    SET statement_timeout = '10s';
+    CALL allow('10 s');
 END $$;
 
 -- A model's kind follows the envelope and its own length.

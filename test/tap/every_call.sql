@@ -97,7 +97,7 @@ FROM (SELECT DISTINCT ON ((f).oid) f, changes, n, expression, message
 CREATE TABLE outcomes AS SELECT call_of(f, changes) AS query, state, message, took FROM usual_calls;
 \set ON_ERROR_STOP off
 \set ON_ERROR_ROLLBACK on
-SET LOCAL statement_timeout = '100ms';
+CALL allow('100 ms');
 SELECT format('INSERT INTO outcomes SELECT %1$L, * FROM outcome_of(%1$L)', query) FROM odd_calls \gexec
 RESET statement_timeout;
 \set ON_ERROR_STOP on
@@ -107,7 +107,7 @@ SELECT diag(format('%s calls, of which %s worked and %s were cancelled', count(*
 SELECT cmp_ok(count(*), '<', 50::bigint, 'the calls were made') FROM (TABLE odd_calls EXCEPT SELECT query FROM outcomes) lost;
 SELECT is_empty($$ SELECT left(query, 500), message FROM outcomes WHERE state ~ '^(XX|53)' $$,
                 'no call meets an internal error or runs out of memory');
-SELECT is_empty($$ SELECT left(query, 500), took FROM outcomes WHERE state = '57014' AND took > '5 s' $$, 'a slow call can be cancelled');
+SELECT is_empty($$ SELECT left(query, 500), took FROM outcomes WHERE state = '57014' AND took > stretched('5 s') $$, 'a slow call can be cancelled');
 
 -- Aggregates
 

@@ -168,7 +168,7 @@ CREATE TABLE subscriber AS
 SELECT to_timestamp(CASE WHEN n <= 1e5 THEN n ELSE n * 60.0 - 6e6 + 1e5 - 59 END) AS at, CASE WHEN n <= 1e5 THEN n % 2 END AS channel,
        n > 1e5 AND n % 2 = 1 AS converted, '{"repeat": "inherit", "inactivity": "30 s"}'::jsonb AS options
 FROM generate_series(1, 300000) n;
-SET LOCAL statement_timeout = '20s';
+CALL allow('20 s');
 SELECT results_eq(
     $$ SELECT cardinality(path), conversions, value, metric(paths, 'events')
        FROM (SELECT attrib.journey_agg(1, at, channel, converted, 2, options) AS paths FROM subscriber) s, attrib.list_paths(paths) $$,

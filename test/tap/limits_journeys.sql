@@ -26,7 +26,7 @@ SELECT fails($$ SELECT counted('a (1e15, 0, 0)', '(0, 0, 1)') $$, '22003', 'up t
 SELECT fails($$ SELECT counted('a (1, 6e149, 0)', 'b (1, -6e149, 0)') $$, '22003', 'value of 1e.150', 'its value, refunds included');
 
 -- This one has to read 16 million rows first.
-SET LOCAL statement_timeout = '60s';
+CALL allow('60 s');
 SET LOCAL attrib.work_mem = '16MB';
 SELECT fails($$ SELECT attrib.session_agg(date '2000-01-01' + n) FROM (SELECT generate_series(0, 16000000) AS n) s $$,
              '54000', 'limit is 16000000 sessions', 'sessions in a group');
