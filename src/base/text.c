@@ -13,6 +13,7 @@
 #define QUOTED_BYTES 80
 #define QUOTED_ITEMS 24
 #define NEAREST_BYTES 64
+#define SHORTEST_STEM 3
 
 static bool
 continues_character(char byte)
@@ -133,42 +134,60 @@ text_equal_ignoring_ascii_case(Text a, Text b)
 	return true;
 }
 
-/* Levenshtein's distance, ignoring letter case.  `b` has at most NEAREST_BYTES bytes. */
+static inline bool
+is_same_letter(Text a, size_t i, Text b, size_t j)
+{
+	return ascii_lower(a.bytes[i]) == ascii_lower(b.bytes[j]);
+}
+
+/* Edits and swaps of neighbours, ignoring letter case.  `b` has at most NEAREST_BYTES bytes. */
 static size_t
 edit_distance(Text a, Text b)
 {
-	size_t row[NEAREST_BYTES + 1];
+	size_t rows[3][NEAREST_BYTES + 1];
 
 	for (size_t j = 0; j <= b.length; j++)
-		row[j] = j;
+		rows[0][j] = j;
 	for (size_t i = 0; i < a.length; i++)
 	{
-		size_t diagonal = row[0]++;
+		const size_t *before = rows[(i + 2) % 3], *last = rows[i % 3];
+		size_t *row = rows[(i + 1) % 3];
 
+		row[0] = i + 1;
 		for (size_t j = 0; j < b.length; j++)
 		{
-			size_t replaced = diagonal + (ascii_lower(a.bytes[i]) != ascii_lower(b.bytes[j]));
-
-			diagonal = row[j + 1];
-			row[j + 1] = LESSER(replaced, 1 + LESSER(row[j], diagonal));
+			row[j + 1] =
+				LESSER(last[j] + !is_same_letter(a, i, b, j), 1 + LESSER(row[j], last[j + 1]));
+			if (i > 0 && j > 0 && is_same_letter(a, i, b, j - 1) && is_same_letter(a, i - 1, b, j))
+				row[j + 1] = LESSER(row[j + 1], before[j - 1] + 1);
 		}
 	}
-	return row[b.length];
+	return rows[a.length % 3][b.length];
+}
+
+/* The one starts with the other, as "cost_usd" does with "cost". */
+static bool
+is_stem(Text a, Text b)
+{
+	size_t length = LESSER(a.length, b.length);
+
+	return length >= SHORTEST_STEM &&
+		   text_equal_ignoring_ascii_case((Text){a.bytes, length}, (Text){b.bytes, length});
 }
 
 Text
 text_nearest(Text text, TextList candidates)
 {
 	Text nearest = NO_TEXT;
-	size_t too_far = 2 + text.length / 3;
+	size_t too_far = 1 + (text.length + 2) / 4;
 
 	for (size_t i = 0; i < candidates.count && text.length <= NEAREST_BYTES; i++)
 	{
 		size_t distance = edit_distance(candidates.items[i], text);
 
-		if (distance < too_far)
+		if (distance < too_far || (!nearest.bytes && is_stem(candidates.items[i], text)))
 		{
-			too_far = distance;
+			too_far = LESSER(too_far, distance);
 			nearest = candidates.items[i];
 		}
 		host_check_interrupts();

@@ -202,6 +202,8 @@ event_log_paths(EventLog *log)
 				   .weights = NEW_ARRAY(double, 0)};
 
 	store_prefetch(&log->store);
+	if (store_crowded_key(&log->store, MOST_USER_EVENTS).rows > 0)
+		reject_user_size();
 	start_summing(&job, log);
 	job.set.facts = (PathFacts){.flags = PATHS_FROM_EVENTS,
 								.settings = {[SETTING_LOOKBACK] = rules->lookback,

@@ -16,7 +16,7 @@
 #define NO_INSTANT INT64_MIN
 #define END_OF_TIME INT64_MAX
 
-#define MOST_USER_EVENTS (UINT32_C(1) << 27)
+#define MOST_USER_EVENTS (UINT32_C(1) << 24)
 
 typedef enum RepeatRule
 {

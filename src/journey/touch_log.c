@@ -5,6 +5,7 @@
 #include "journey/touch_log.h"
 
 #include "base/sort.h"
+#include "journey/journey.h"
 
 #define TOUCH_CONVERTED (UINT32_C(1) << 28)
 #define TOUCH_BRAND (UINT32_C(1) << 29)
@@ -184,6 +185,8 @@ touch_log_scan(TouchLog *log, const TouchChannels *channels, const CovariateRule
 	TouchScan scan = {channels->by_code, (size_t) rules->min_touches, visit, context,
 					  NEW_ARRAY(Touch, 0)};
 
+	if (store_crowded_key(&log->store, MOST_USER_EVENTS).rows > 0)
+		reject_user_size();
 	store_scan_keys(&log->store, visit_user, &scan);
 	return scan.counts;
 }

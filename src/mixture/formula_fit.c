@@ -113,7 +113,9 @@ scan_users(const UserSource *self, UserVisitor visit, void *context)
 						NEW_ARRAY(double, 0),
 						NEW_ARRAY(double, 0),
 						NEW_ARRAY(uint32_t, 0)};
+	KeyCount crowded = store_crowded_key(source->frame->store, MOST_USER_ROWS);
 
+	require_few_rows(self->roster, crowded.key, crowded.rows);
 	store_scan_keys(source->frame->store, visit_key, &scan);
 }
 

@@ -4,7 +4,8 @@
  *		attrib.touch_credit(at, channel, converted, value, model, paths, options) OVER (...)
  *
  * On a partition's first row, each reads the user's events, walks their
- * journeys as journey_agg does, and notes an answer for every row.
+ * journeys as journey_agg does, and notes an answer for every row.  Rows without
+ * a user may be most of a table, and are read one at a time.
  */
 #include "pg/events.h"
 #include "pg/value.h"
@@ -70,6 +71,8 @@ typedef struct JourneyWindow
 	AmountReader value_reader;
 	NameReader *channel;
 	Channels *channels;
+	bool has_user;
+	int64 first_row; /* the position of the first event; other rows count from it */
 	Event *events;
 	size_t count;
 	size_t capacity;
@@ -201,19 +204,31 @@ current_job(FunctionCallInfo fcinfo, const WindowKind *kind)
 static void
 make_room(JourneyWindow *job)
 {
-	if (job->count == MOST_USER_EVENTS)
+	if (job->count >= MOST_USER_EVENTS)
 		reject_user_size();
 	RESERVE(job->events, job->capacity, job->count + 1);
 	job->credit = host_resize(job->credit, job->capacity, sizeof *job->credit);
 	job->last_rows = host_resize(job->last_rows, job->capacity, sizeof *job->last_rows);
 }
 
+/* The current row's number among the events.  At 0, they have yet to be read. */
+static inline int64
+current_event(JourneyWindow *job, WindowObject window)
+{
+	int64 position = WinGetCurrentPosition(window);
+
+	if (position == 0)
+		job->has_user = !partition_has_no_user(window, job->user);
+	if (position == 0 || !job->has_user)
+		job->first_row = position;
+	return position - job->first_row;
+}
+
 static void
-read_partition(JourneyWindow *job, WindowObject window)
+read_events(JourneyWindow *job, WindowObject window)
 {
 	int at = job->kind->at;
 	const Argument *arguments = job->arguments + at;
-	bool has_user = !partition_has_no_user(window, job->user);
 	Instant latest = NO_INSTANT;
 	WindowRow row = window_current_row(window, at);
 
@@ -225,7 +240,7 @@ read_partition(JourneyWindow *job, WindowObject window)
 		if (event.at != NO_INSTANT && event.at < latest)
 			reject_time_order(job->kind->name, arguments);
 		latest = GREATER(latest, event.at);
-		event.alone = !has_user || event.at == NO_INSTANT;
+		event.alone = !job->has_user || event.at == NO_INSTANT;
 		event.channel =
 			read_channel(job->channels, job->channel, row_argument(&row, at + AFTER_AT_CHANNEL));
 		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
@@ -235,7 +250,7 @@ read_partition(JourneyWindow *job, WindowObject window)
 		if (job->count == job->capacity)
 			make_room(job);
 		job->events[job->count++] = event;
-	} while (window_next_row(&row));
+	} while (job->has_user && window_next_row(&row));
 	walk_start(job->walk, job->events, job->count);
 }
 
@@ -267,7 +282,7 @@ find_credit(JourneyWindow *job, WindowObject window)
 {
 	if (job->model.model >= CREDIT_MARKOV)
 		find_parts(job, window);
-	read_partition(job, window);
+	read_events(job, window);
 	memset(job->credit, 0, job->count * sizeof *job->credit);
 	credit_touches(&job->model, job->walk, job->credit);
 }
@@ -277,11 +292,11 @@ Datum
 attrib_touch_credit(PG_FUNCTION_ARGS)
 {
 	JourneyWindow *job = current_job(fcinfo, &credit_kind);
-	int64 position = WinGetCurrentPosition(PG_WINDOW_OBJECT());
+	int64 row = current_event(job, PG_WINDOW_OBJECT());
 
-	if (position == 0)
+	if (row == 0)
 		find_credit(job, PG_WINDOW_OBJECT());
-	PG_RETURN_FLOAT8(job->credit[position]);
+	PG_RETURN_FLOAT8(job->credit[row]);
 }
 
 static void
@@ -289,7 +304,7 @@ find_last_rows(JourneyWindow *job, WindowObject window)
 {
 	JourneyWalk *walk = job->walk;
 
-	read_partition(job, window);
+	read_events(job, window);
 	while (walk_next(walk))
 		for (const Event *event = walk->first; event <= walk->last; event++)
 			job->last_rows[event->row] = walk->status == JOURNEY_KEPT ? walk->last->row : NO_ROW;
@@ -300,7 +315,7 @@ find_last_rows(JourneyWindow *job, WindowObject window)
 static void
 fetch_x(JourneyWindow *job, WindowObject window, uint32_t row, MemoryContext context)
 {
-	NullableDatum x = argument_at(window, LAST_ARG_X, row);
+	NullableDatum x = argument_at(window, LAST_ARG_X, job->first_row + row);
 
 	if (!job->x_by_value && !job->fetched.isnull)
 		pfree(DatumGetPointer(job->fetched.value));
@@ -320,14 +335,14 @@ attrib_journey_last(PG_FUNCTION_ARGS)
 {
 	WindowObject window = PG_WINDOW_OBJECT();
 	JourneyWindow *job = current_job(fcinfo, &last_kind);
-	int64 position = WinGetCurrentPosition(window);
+	int64 row = current_event(job, window);
 
-	if (position == 0)
+	if (row == 0)
 		find_last_rows(job, window);
-	if (job->last_rows[position] == NO_ROW)
+	if (job->last_rows[row] == NO_ROW)
 		PG_RETURN_NULL();
-	if (job->last_rows[position] != job->fetched_row)
-		fetch_x(job, window, job->last_rows[position], fcinfo->flinfo->fn_mcxt);
+	if (job->last_rows[row] != job->fetched_row)
+		fetch_x(job, window, job->last_rows[row], fcinfo->flinfo->fn_mcxt);
 	fcinfo->isnull = job->fetched.isnull;
 	return job->fetched.value;
 }

@@ -108,4 +108,16 @@ extern void store_scan(Store *store, RowVisitor visit, void *context);
  */
 extern void store_scan_keys(Store *store, RowVisitor visit, void *context);
 
+typedef struct KeyCount
+{
+	uint64_t key[2];
+	uint64_t rows;
+} KeyCount;
+
+/*
+ * That scan holds all of a key's rows in memory.  This finds, without doing so, a key
+ * that has over `most` rows more than its neighbours.  It gives 0 rows if there is none.
+ */
+extern KeyCount store_crowded_key(Store *store, uint64_t most);
+
 #endif

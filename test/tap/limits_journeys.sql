@@ -25,9 +25,15 @@ SELECT fails($$ SELECT attrib.credit(counted('a (1, 0, 0)'), 'shapley', '{"permu
 SELECT fails($$ SELECT counted('a (1e15, 0, 0)', '(0, 0, 1)') $$, '22003', 'up to 1e.15 journeys', 'journeys in a summary');
 SELECT fails($$ SELECT counted('a (1, 6e149, 0)', 'b (1, -6e149, 0)') $$, '22003', 'value of 1e.150', 'its value, refunds included');
 
--- This one has to read 16 million rows first.
+-- These take some seconds to reach their limits.
 CALL allow('60 s');
 SET LOCAL attrib.work_mem = '16MB';
+SELECT fails($$ SELECT attrib.markov(attrib.path_agg(ARRAY(SELECT abs(n % 20002 - 10001)::text FROM generate_series(1, 400000) n), 1, 1, 1)) $$,
+             '54000', 'loop too long', 'sweeps, for a path that walks to and fro along 10,000 channels');
+SELECT fails($$ SELECT attrib.journey_agg(uuid '00000000-0000-0000-0000-000000000000', date '2026-01-01', 1, false)
+                FROM (SELECT generate_series(0, 1 << 24)) s $$, '54000', 'one user has too many events.*16777216', 'events of one user');
+SELECT fails($$ SELECT attrib.touch_credit(date '2026-01-01', 1, false) OVER () FROM (SELECT generate_series(0, 1 << 24)) s $$,
+             '54000', 'one user has too many events', 'the same in a window');
 SELECT fails($$ SELECT attrib.session_agg(date '2000-01-01' + n) FROM (SELECT generate_series(0, 16000000) AS n) s $$,
              '54000', 'limit is 16000000 sessions', 'sessions in a group');
 

@@ -14,6 +14,7 @@ SELECT isnt(lows('{"resamples": 20, "seed": 9007199254740993}'), lows('{"resampl
 
 SELECT fails(format('SELECT lows(%L)', options), '22023', pattern, 'refused: ' || options) FROM (VALUES
     ('[]', 'must be a JSON object'), ('1', 'must be a JSON object'), ('{"sed": 1}', 'Did you mean "seed"'),
+    ('{"esed": 1}', 'Did you mean "seed"'), ('{"lookback_window": 1}', 'Did you mean "lookback"'), ('{"sign": 1}', '^(?!.*Did you mean)'),
     ('{"seed": 1, "Seed": 1}', 'given twice'), ('{"seed": 1.5}', 'holds "1.5".*whole number'), ('{"seed": [1]}', 'holds a list'),
     ('{"lookback": {"days": 1}}', 'holds an object'), ('{"lookback": "soon"}', 'interval with its unit'),
     ('{"lookback": "-1 day"}', 'must not be negative'), ('{"since": 1700000000}', 'a date or time')

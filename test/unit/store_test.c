@@ -225,6 +225,51 @@ test_dictionary(void)
 	check(faults == 0, "texts that differ in one byte or in their length have their own codes");
 }
 
+static void
+add_entry(void *dictionary)
+{
+	dictionary_code(dictionary, TEXT("one more"));
+}
+
+/* Filling one would take 10 GB. */
+static void
+test_full_dictionary(void)
+{
+	Dictionary *dictionary = dictionary_create();
+	ProblemKind kind;
+
+	dictionary->count = 1 << 28;
+	check(raises(add_entry, dictionary, &kind) && kind == PROBLEM_PAST_LIMIT,
+		  "a full dictionary refuses another entry");
+}
+
+/* One row in four has the key {7, 1}.  One in eight has {7, 2}, which differs only at its end. */
+static void
+test_crowded_key(void)
+{
+	const uint64_t rows = 80000;
+	Arena *arena = arena_create();
+	Arena *outer = arena_enter(arena);
+	Store *store = NEW(Store);
+
+	test_row_budget = 1 << 18;
+	store_start(store, store_format_create(2 * sizeof(uint64_t), 2 * sizeof(uint64_t), 0, 0, 0));
+	for (uint64_t i = 0; i < rows; i++)
+	{
+		uint64_t key[] = {i % 4 == 0 || i % 8 == 1 ? 7 : hash_mix(i), 1 + (i % 8 == 1)};
+
+		memcpy(store_add(store, sizeof key), key, sizeof key);
+	}
+
+	KeyCount found = store_crowded_key(store, rows / 10);
+
+	check(found.key[0] == 7 && found.key[1] == 1 && found.rows == rows / 4,
+		  "a crowded key is found and counted");
+	check(store_crowded_key(store, rows / 4).rows == 0, "a key at the limit is not crowded");
+	arena_enter(outer);
+	arena_destroy(arena);
+}
+
 int
 main(void)
 {
@@ -247,6 +292,8 @@ main(void)
 		run_scenario(&scenarios[i]);
 	test_posting(1 << 28, "rows posted to thousands of stores");
 	test_posting(1 << 20, "the same, with spills in mid-delivery");
+	test_crowded_key();
 	test_dictionary();
+	test_full_dictionary();
 	return checks_done();
 }
