@@ -29,6 +29,7 @@ survey_reader() {
 }
 
 survey_heading 'Aggregates of events and paths'
+survey "PostgreSQL's count by user" 'SELECT count(n) FROM (SELECT count(*) AS n FROM clicks_SIZE GROUP BY user_id) a'
 survey_aggregate 'session_agg by user' 'session_agg(at)' 'clicks_SIZE GROUP BY user_id'
 survey_aggregate 'session_agg by user, with all rules' \
     "session_agg(at, '1 day', campaign, '{\"max_length\": \"2 days\", \"midnight_in\": \"Europe/Paris\"}')" 'clicks_SIZE GROUP BY user_id'
