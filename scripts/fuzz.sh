@@ -5,8 +5,10 @@ set -euo pipefail
 source scripts/server.sh
 
 seconds=${FUZZ_SECONDS:-600}
+export UBSAN_OPTIONS=print_stacktrace=1
 
 # A type's seeds are its fixtures, and a few of them as text. Other seeds are the lines of a file.
+# The shard fuzzer makes more from those: the messages of their fits.
 plant_seeds() {
     local name=$1 folder=$2 count=0 seed
     case $name in
@@ -23,6 +25,11 @@ plant_seeds() {
     done
 }
 
+fail() {
+    grep --invert-match '^#[0-9]' "$folder/log" >&2
+    exit 1
+}
+
 for source in test/fuzz/*_fuzzer.c; do
     name=$(basename "$source" _fuzzer.c)
     folder=build/fuzz/$name
@@ -31,10 +38,10 @@ for source in test/fuzz/*_fuzzer.c; do
     build "${folder}_fuzzer"
     mkdir -p "$folder/corpus"
     plant_seeds "$name" "$folder/corpus"
-    if ! UBSAN_OPTIONS=print_stacktrace=1 "${folder}_fuzzer" "$folder/corpus" -max_total_time="$seconds" -timeout=30 \
-        -print_funcs=0 -artifact_prefix="$folder/" 2>"$folder/log"; then
-        grep --invert-match '^#[0-9]' "$folder/log" >&2
-        exit 1
+    if [[ $name == shard ]]; then
+        SEED_FOLDER=$folder/corpus "${folder}_fuzzer" "$folder"/corpus/text-* 2>"$folder/log" || fail
     fi
+    "${folder}_fuzzer" "$folder/corpus" -max_total_time="$seconds" -timeout=30 -print_funcs=0 \
+        -artifact_prefix="$folder/" 2>"$folder/log" || fail
     echo "$name: $(tail --lines 1 "$folder/log")"
 done

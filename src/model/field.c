@@ -1,10 +1,14 @@
 /*
  * field.c
- *		Finds columns of the user's row by name.
+ *		Finds columns of the user's row by name, and describes them to other processes.
  */
 #include "model/field.h"
 
 #include <stdlib.h>
+
+#include "base/bytes.h"
+
+#define MOST_INPUT_COLUMNS 1664 /* as in a row of PostgreSQL */
 
 bool
 text_as_number(Text text, double *number)
@@ -88,4 +92,41 @@ input_find_named(InputRow input, Text name)
 		if (text_equal(input.columns[i].name, name))
 			return input_find(input, name);
 	return input_find(input, name_as_in_sql(text_trim(name)));
+}
+
+Text
+encode_columns(InputRow input)
+{
+	Writer out = writer_create();
+
+	write_varint(&out, input.count);
+	for (size_t i = 0; i < input.count; i++)
+	{
+		write_text(&out, input.columns[i].name);
+		write_varint(&out, input.columns[i].type);
+		write_varint(&out, input.columns[i].ignores_case);
+	}
+	return writer_text(&out);
+}
+
+InputRow
+decode_columns(Text bytes)
+{
+	Reader in = reader_of(bytes, "row type");
+	size_t count = read_count(&in, 2);
+
+	if (count > MOST_INPUT_COLUMNS)
+		reader_reject(&in, "The row has too many columns.");
+
+	InputColumn *columns = NEW_ARRAY(InputColumn, count);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		columns[i].name = read_text(&in);
+		columns[i].type = (InputType) (read_varint(&in) % (INPUT_OTHER + 1));
+		columns[i].ignores_case = read_varint(&in) != 0;
+		if (!text_is_valid(columns[i].name))
+			reader_reject(&in, "A column's name is not UTF-8.");
+	}
+	return (InputRow){columns, count};
 }

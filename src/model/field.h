@@ -74,6 +74,10 @@ extern size_t input_find(InputRow input, Text name);
 /* Likewise for a name from an option or argument: as it is, or else by SQL's rules. */
 extern size_t input_find_named(InputRow input, Text name);
 
+/* For another process.  Decoding trusts nothing, and borrows the names. */
+extern Text encode_columns(InputRow input);
+extern InputRow decode_columns(Text bytes);
+
 /* SQL's reading of a name: without its double quotes, or else in lower case. */
 extern Text name_as_in_sql(Text name);
 

@@ -10,39 +10,6 @@ collector_create(void (*plan)(Collector *self, Layout *layout))
 	return (Collector){.plan = plan, .arena = arena_current()};
 }
 
-Text
-encode_columns(InputRow input)
-{
-	Writer out = writer_create();
-
-	write_varint(&out, input.count);
-	for (size_t i = 0; i < input.count; i++)
-	{
-		write_text(&out, input.columns[i].name);
-		write_varint(&out, input.columns[i].type);
-		write_varint(&out, input.columns[i].ignores_case);
-	}
-	return writer_text(&out);
-}
-
-InputRow
-decode_columns(Text bytes)
-{
-	Reader in = reader_of(bytes, "aggregate state");
-	size_t count = read_count(&in, 2);
-	InputColumn *columns = NEW_ARRAY(InputColumn, count);
-
-	for (size_t i = 0; i < count; i++)
-	{
-		columns[i].name = read_text(&in);
-		columns[i].type = (InputType) (read_varint(&in) % (INPUT_OTHER + 1));
-		columns[i].ignores_case = read_varint(&in) != 0;
-		if (!text_is_valid(columns[i].name))
-			reader_reject(&in, "A column's name is not UTF-8.");
-	}
-	return (InputRow){columns, count};
-}
-
 static void
 plan_layout(Collector *collector, Text columns, const AggregateCall *call)
 {

@@ -44,9 +44,6 @@ extern Collector collector_create(void (*plan)(Collector *self, Layout *layout))
 /* `input` counts from 0 without the state, as AggregateKind's roles do. */
 extern Datum collect_row(FunctionCallInfo fcinfo, const AggregateKind *kind, int input);
 
-extern Text encode_columns(InputRow input);
-extern InputRow decode_columns(Text bytes);
-
 extern void collect_start(void *state, void *setup);
 extern void collect_export(void *state, Writer *out);
 extern void collect_import(void *state, Reader *in);

@@ -188,5 +188,5 @@ source_collect(const Source *source, Layout *layout)
 Collection *
 source_collect_units(const Source *source, Layout *layout)
 {
-	return collect(source, layout_has_units(layout) ? &unit_scan : &collect_scan, layout);
+	return collect(source, &unit_scan, layout);
 }

@@ -4,16 +4,14 @@
  *
  * Each pass is one call of attrib.shard_agg on each shard.  Its request holds the
  * fit's own arguments, from which the shard makes the same plan as the
- * coordinator, and the history that store/shards.h describes.
+ * coordinator.  See design/shard_pass.h.
  */
 #ifndef ATTRIB_PG_SHARDED_H
 #define ATTRIB_PG_SHARDED_H
 
 #include "pg/source.h"
 
-#include "model/model.h"
-
-#define MOST_FIT_ARGUMENTS 8
+#include "design/shard_pass.h"
 
 typedef struct ShardedKind
 {

@@ -76,24 +76,22 @@ void
 read_spline_arguments(FunctionCallInfo fcinfo, int first, CurveOptions *options)
 {
 	options->knots = integer_argument(fcinfo, first, "knots", 0, MOST_KNOTS, (int) options->knots);
-	options->degree = integer_argument(fcinfo, first + 1, "degree", 1, MOST_DEGREE, MOST_DEGREE);
-	options->penalty_order = integer_argument(fcinfo, first + 2, "penalty_order", 1, 2, 1);
+	options->degree =
+		integer_argument(fcinfo, first + 1, "degree", 1, MOST_DEGREE, (int) options->degree);
+	options->penalty_order =
+		integer_argument(fcinfo, first + 2, "penalty_order", 1, 2, (int) options->penalty_order);
 }
 
 static TvcRequest *
 read_request(FunctionCallInfo fcinfo)
 {
-	TvcRequest *request = NEW(TvcRequest);
+	Text formula = required_text(fcinfo, ARG_FORMULA, "formula");
+	TvcRequest *request = tvc_request_create(
+		formula, required_text(fcinfo, ARG_TIME, "time_column"), optional_text(fcinfo, ARG_UNIT));
 	Text family = optional_text(fcinfo, ARG_FAMILY);
 
-	request->formula = required_text(fcinfo, ARG_FORMULA, "formula");
-	request->time_column = required_text(fcinfo, ARG_TIME, "time_column");
-	request->unit_column = optional_text(fcinfo, ARG_UNIT);
-	request->family = family.bytes ? choose("family", family, curve_family_names) : CURVE_GAUSSIAN;
-	request->curves =
-		(CurveOptions){.knots = DEFAULT_KNOTS,
-					   .unit_effects = request->unit_column.bytes != NULL,
-					   .bands = request->unit_column.bytes ? BANDS_CLUSTER : BANDS_MODEL};
+	if (family.bytes)
+		request->family = choose("family", family, curve_family_names);
 	read_spline_arguments(fcinfo, ARG_KNOTS, &request->curves);
 	OPTIONS_READ(fcinfo->args[ARG_OPTIONS], {curve_options, &request->curves},
 				 {tvc_options, request});
@@ -110,12 +108,6 @@ plan_sharded(FunctionCallInfo fcinfo, InputRow input, Layout **layout)
 	return setup;
 }
 
-static void
-add_row(Collection *collection, const FieldValue *values)
-{
-	(layout_has_units(collection->layout) ? units_add : collection_add)(collection, values);
-}
-
 static Model *
 fit_rows(const void *setup, Collection *collection)
 {
@@ -126,7 +118,7 @@ const ShardedKind sharded_tvc = {
 	"tvc",
 	{TEXTOID, TEXTOID, TEXTOID, INT4OID, INT4OID, INT4OID, TEXTOID, JSONBOID},
 	plan_sharded,
-	add_row,
+	units_add,
 	fit_rows};
 
 /* Where sums will not do, as when nearly every row has its own time, the source is read again. */

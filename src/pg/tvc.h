@@ -9,7 +9,7 @@
 
 #include "tvc/plan.h"
 
-/* Reads knots, degree and penalty_order from argument `first` on.  NULL knots change nothing. */
+/* Reads knots, degree and penalty_order from argument `first` on.  NULL changes nothing. */
 extern void read_spline_arguments(FunctionCallInfo fcinfo, int first, CurveOptions *options);
 
 #endif

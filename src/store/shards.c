@@ -194,8 +194,9 @@ merge_by_place(Tally tally, Reader *in)
 {
 	if (read_varint(in) != tally.count)
 		reject_other_course();
-	for (double *ours = tally.values; ours < tally.values + tally.count; ours++)
+	for (size_t i = 0; i < tally.count; i++)
 	{
+		double *ours = &tally.values[i];
 		double theirs = read_number(in);
 
 		*ours = tally.merge == MERGE_SUM     ? *ours + theirs

@@ -64,12 +64,12 @@ typedef struct AdFit
 AdRequest
 ad_default_request(bool paper)
 {
-	return (AdRequest){.curves = {.knots = paper ? PAPER_KNOTS : DEFAULT_KNOTS,
-								  .unit_effects = !paper,
-								  .bands = paper ? BANDS_MODEL : BANDS_CLUSTER,
-								  .jackknife = !paper},
-					   .compare = true,
-					   .recent_days = RECENT_DAYS};
+	AdRequest request = {
+		.curves = default_curve_options(!paper), .compare = true, .recent_days = RECENT_DAYS};
+
+	request.curves.knots = paper ? PAPER_KNOTS : DEFAULT_KNOTS;
+	request.curves.jackknife = !paper;
+	return request;
 }
 
 static bool

@@ -10,7 +10,7 @@
 #define LONGEST_SUMMED_DISTANCE 1e3
 
 Centre
-centre_of(const Equation *equation, Sums sums, size_t regressor)
+centre_of(const Equation *equation, CurveSums sums, size_t regressor)
 {
 	const Regressor *x = &equation->regressors[regressor];
 	const double *products = matrix_row(sums.moments, x->place);
@@ -41,7 +41,7 @@ set_centre(Regressor *x, Centre centre)
 }
 
 bool
-centre_before_summing(Equation *equation, Sums sums)
+centre_before_summing(Equation *equation, CurveSums sums)
 {
 	bool has_any = false;
 
@@ -66,7 +66,7 @@ subtract_column(Matrix products, size_t from, double factor, size_t column)
 }
 
 void
-centre_in_sums(Equation *equation, Sums sums, size_t regressor)
+centre_in_sums(Equation *equation, CurveSums sums, size_t regressor)
 {
 	Regressor *x = &equation->regressors[regressor];
 
@@ -81,7 +81,7 @@ centre_in_sums(Equation *equation, Sums sums, size_t regressor)
 
 /* Where the parent has no level of its own, the unit effects take the mean of what it gains. */
 void
-expand_uncentred(const Equation *equation, const Coordinates *coordinates, Sums sums,
+expand_uncentred(const Equation *equation, const Coordinates *coordinates, CurveSums sums,
 				 size_t regressor, const double *entries, double *theta)
 {
 	const CurvePart *parts = coordinates->parts;

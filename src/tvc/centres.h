@@ -22,16 +22,17 @@ typedef struct Centre
 	double distance; /* 0 without a parent */
 } Centre;
 
-extern Centre centre_of(const Equation *equation, Sums sums, size_t regressor);
+extern Centre centre_of(const Equation *equation, CurveSums sums, size_t regressor);
 
 /* Centres the regressors whose sums have lost too many digits, and says whether there are any. */
-extern bool centre_before_summing(Equation *equation, Sums sums);
+extern bool centre_before_summing(Equation *equation, CurveSums sums);
 
 /* Centres a varying regressor, and changes the sums to match. */
-extern void centre_in_sums(Equation *equation, Sums sums, size_t regressor);
+extern void centre_in_sums(Equation *equation, CurveSums sums, size_t regressor);
 
 /* A regressor's curve for the regressors as they were given, from all the coordinates. */
-extern void expand_uncentred(const Equation *equation, const Coordinates *coordinates, Sums sums,
-							 size_t regressor, const double *entries, double *theta);
+extern void expand_uncentred(const Equation *equation, const Coordinates *coordinates,
+							 CurveSums sums, size_t regressor, const double *entries,
+							 double *theta);
 
 #endif

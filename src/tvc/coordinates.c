@@ -99,8 +99,8 @@ reduce_matrix(const Coordinates *rows, const Coordinates *columns, Matrix raw)
 }
 
 void
-expand_part(const Coordinates *coordinates, const CurvePart *part, Sums sums, const double *entries,
-			double *theta)
+expand_part(const Coordinates *coordinates, const CurvePart *part, CurveSums sums,
+			const double *entries, double *theta)
 {
 	size_t splines = coordinates->splines;
 	size_t skipped = part->shape == SHAPE_CENTRED;
@@ -118,7 +118,7 @@ expand_part(const Coordinates *coordinates, const CurvePart *part, Sums sums, co
 }
 
 void
-subtract_mean(const Coordinates *coordinates, Sums sums, double *theta)
+subtract_mean(const Coordinates *coordinates, CurveSums sums, double *theta)
 {
 	double mean = dot(theta, sums.basis, coordinates->splines) / sums.totals->rows;
 
@@ -128,7 +128,7 @@ subtract_mean(const Coordinates *coordinates, Sums sums, double *theta)
 
 /* Whether it is 0, or differs from its centre only by rounding. */
 static bool
-is_nothing(const Equation *equation, Sums sums, const Regressor *x)
+is_nothing(const Equation *equation, CurveSums sums, const Regressor *x)
 {
 	return sum_of_squares(sums, x) <= pow(LEAST_SPREAD * x->centre, 2) *
 										  sum_of_squares(sums, &equation->regressors[x->parent]);
@@ -143,7 +143,7 @@ typedef struct FreeColumns
 } FreeColumns;
 
 static FreeColumns
-free_columns(const Coordinates *coordinates, const Equation *equation, Sums sums)
+free_columns(const Coordinates *coordinates, const Equation *equation, CurveSums sums)
 {
 	Matrix gram = reduce_matrix(coordinates, coordinates, sums.products);
 	size_t *columns = NEW_ARRAY(size_t, 2 * coordinates->count);
@@ -176,7 +176,7 @@ free_columns(const Coordinates *coordinates, const Equation *equation, Sums sums
 
 /* Changes the shape of the first regressor that is aliased, and of all that the units absorb. */
 static bool
-remove_aliased(Coordinates *coordinates, const Equation *equation, Sums sums)
+remove_aliased(Coordinates *coordinates, const Equation *equation, CurveSums sums)
 {
 	FreeColumns free = free_columns(coordinates, equation, sums);
 	size_t count = free.gram.shape.size;
@@ -207,7 +207,7 @@ remove_aliased(Coordinates *coordinates, const Equation *equation, Sums sums)
 }
 
 Coordinates
-coordinates_choose(const Equation *equation, Sums sums)
+coordinates_choose(const Equation *equation, CurveSums sums)
 {
 	Coordinates coordinates = {NEW_ARRAY(CurvePart, equation->count), equation->count,
 							   .splines = spline_size(equation->spline)};
@@ -227,7 +227,7 @@ coordinates_choose(const Equation *equation, Sums sums)
 }
 
 bool
-coordinates_are_identified(const Coordinates *coordinates, const Equation *equation, Sums sums)
+coordinates_are_identified(const Coordinates *coordinates, const Equation *equation, CurveSums sums)
 {
 	Coordinates copy = coordinates_within(coordinates, equation, 0);
 

@@ -55,11 +55,11 @@ penalised_width(const Coordinates *coordinates, const CurvePart *part)
 }
 
 /* Leaves out whatever the sums cannot identify. */
-extern Coordinates coordinates_choose(const Equation *equation, Sums sums);
+extern Coordinates coordinates_choose(const Equation *equation, CurveSums sums);
 
 /* Whether the sums identify all these coordinates. */
 extern bool coordinates_are_identified(const Coordinates *coordinates, const Equation *equation,
-									   Sums sums);
+									   CurveSums sums);
 
 /* The same coordinates, over regressors that stand from `first` on in another equation. */
 extern Coordinates coordinates_within(const Coordinates *coordinates, const Equation *equation,
@@ -70,8 +70,8 @@ extern void reduce_vector(const Coordinates *coordinates, const double *raw, dou
 extern Matrix reduce_matrix(const Coordinates *rows, const Coordinates *columns, Matrix raw);
 
 /* theta = L a for one part, given its own entries.  A centred curve gets mean 0 over the rows. */
-extern void expand_part(const Coordinates *coordinates, const CurvePart *part, Sums sums,
+extern void expand_part(const Coordinates *coordinates, const CurvePart *part, CurveSums sums,
 						const double *entries, double *theta);
-extern void subtract_mean(const Coordinates *coordinates, Sums sums, double *theta);
+extern void subtract_mean(const Coordinates *coordinates, CurveSums sums, double *theta);
 
 #endif

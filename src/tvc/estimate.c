@@ -80,7 +80,7 @@ smooth(const Estimate *estimate, const double *start)
 }
 
 static void
-require_signal(const Equation *equation, Sums sums)
+require_signal(const Equation *equation, CurveSums sums)
 {
 	size_t last = sums.products.rows - 1;
 
@@ -100,7 +100,7 @@ require_signal(const Equation *equation, Sums sums)
 }
 
 static Estimate *
-first_round(const Equation *equation, Sums sums)
+first_round(const Equation *equation, CurveSums sums)
 {
 	Estimate *estimate = NEW(Estimate);
 
@@ -124,7 +124,7 @@ is_flat(const Estimate *estimate, size_t regressor)
 
 /* Returns the fit with the suspects centred, or NULL.  `given` is NULL if it did not converge. */
 static Estimate *
-recentred_round(const Equation *equation, Sums sums, const Estimate *given)
+recentred_round(const Equation *equation, CurveSums sums, const Estimate *given)
 {
 	Equation *other = NULL;
 
@@ -144,7 +144,7 @@ recentred_round(const Equation *equation, Sums sums, const Estimate *given)
 }
 
 static Estimate *
-first_round_with_centres(Equation *equation, Sums sums)
+first_round_with_centres(Equation *equation, CurveSums sums)
 {
 	if (equation->has_chosen_centres)
 		return first_round(equation, sums);
@@ -175,7 +175,7 @@ converged(Estimate *estimate)
 }
 
 Estimate *
-estimate_from_sums(Equation *equation, Sums sums)
+estimate_from_sums(Equation *equation, CurveSums sums)
 {
 	return converged(first_round_with_centres(equation, sums));
 }
@@ -224,7 +224,7 @@ release_round(const Estimate *round)
 
 /* With nearly collinear terms, rounding in the search keeps the deviance from coming to rest. */
 static bool
-has_settled(Rounds *rounds, const Totals *before, const Totals *after)
+has_settled(Rounds *rounds, const RowTotals *before, const RowTotals *after)
 {
 	double change =
 		fabs(after->deviance - before->deviance) / (after->deviance + 1e-4 * after->weight + 0.1);
@@ -236,7 +236,7 @@ has_settled(Rounds *rounds, const Totals *before, const Totals *after)
 
 /* Solves on new sums.  Returns whether to stop. */
 static bool
-take_round(Estimate *estimate, Sums sums, Rounds *rounds)
+take_round(Estimate *estimate, CurveSums sums, Rounds *rounds)
 {
 	Estimate before = *estimate;
 	bool has_converged = has_settled(rounds, before.sums.totals, sums.totals);
@@ -266,7 +266,7 @@ take_round(Estimate *estimate, Sums sums, Rounds *rounds)
 
 /* What a round's step must lower, at that round's smoothness. */
 static double
-penalised_deviance(const Estimate *estimate, const Totals *totals, const double *solution)
+penalised_deviance(const Estimate *estimate, const RowTotals *totals, const double *solution)
 {
 	double sum = totals->deviance;
 
@@ -284,8 +284,9 @@ reweight(const Panel *panel, Estimate *estimate)
 	for (Rounds rounds = {1, INFINITY}; rounds.number <= MOST_ROUNDS; rounds.number++)
 	{
 		double *solution = estimate->smoothing.solution;
-		Sums sums = pass_sums(panel, (Candidate){estimate->equation, curves_of(estimate, solution)},
-							  first_stage_of(estimate));
+		CurveSums sums =
+			pass_sums(panel, (Candidate){estimate->equation, curves_of(estimate, solution)},
+					  first_stage_of(estimate));
 		double before =
 			accepted ? penalised_deviance(estimate, estimate->sums.totals, accepted) : 0;
 		double after = penalised_deviance(estimate, sums.totals, solution);
@@ -311,7 +312,7 @@ try_estimate_curves(const Panel *panel, Equation *equation, const Estimate *firs
 {
 	equation_check_size(equation);
 
-	Sums sums = pass_sums(panel, (Candidate){equation}, candidate_of(first_stage));
+	CurveSums sums = pass_sums(panel, (Candidate){equation}, candidate_of(first_stage));
 
 	if (!equation->has_chosen_centres && centre_before_summing(equation, sums))
 		sums = pass_sums(panel, (Candidate){equation}, candidate_of(first_stage));
@@ -336,7 +337,7 @@ estimate_jackknife(const Panel *panel, Estimate *estimate)
 {
 	const Equation *equation = estimate->equation;
 	const double *start = equation->family == CURVE_GAUSSIAN ? NULL : estimate->plain_curves;
-	Sums sums = pass_sums(panel, (Candidate){equation, start, true}, first_stage_of(estimate));
+	CurveSums sums = pass_sums(panel, (Candidate){equation, start, true}, first_stage_of(estimate));
 
 	if (!coordinates_are_identified(&estimate->coordinates, equation, sums))
 		return false;
@@ -380,7 +381,7 @@ estimate_goodness(const Estimate *estimate)
 {
 	const Equation *equation = estimate->equation;
 	const Smoothing *smoothing = &estimate->smoothing;
-	const Totals *totals = estimate->sums.totals;
+	const RowTotals *totals = estimate->sums.totals;
 	double edf = equation->has_unit_effects ? totals->units : 0;
 	double rss = smoothing->misfit;
 

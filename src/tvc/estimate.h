@@ -17,7 +17,7 @@ struct Estimate
 {
 	const Equation *equation;
 	const Estimate *first_stage; /* or NULL */
-	Sums sums;
+	CurveSums sums;
 	Coordinates coordinates;
 	Smoothing smoothing;
 	double *plain_curves;
@@ -34,7 +34,7 @@ struct Estimate
  * For a Gaussian response.  This and the next raise an error unless they converge.
  * An equation's first fit chooses its centres, which its copies keep.
  */
-extern Estimate *estimate_from_sums(Equation *equation, Sums sums);
+extern Estimate *estimate_from_sums(Equation *equation, CurveSums sums);
 
 /* One pass for a Gaussian response, and one for each round of reweighting for the others. */
 extern Estimate *estimate_curves(const Panel *panel, Equation *equation,

@@ -39,6 +39,13 @@ read_candidate(Reader *in, size_t width)
 	return (Candidate){equation, curves, is_split};
 }
 
+/* A first stage has residuals only for its own rows. */
+static bool
+has_same_rows(const Equation *a, const Equation *b)
+{
+	return a->until == b->until && a->skip == b->skip;
+}
+
 Order
 order_read(Reader *in, size_t width)
 {
@@ -56,6 +63,9 @@ order_read(Reader *in, size_t width)
 
 	for (size_t i = 0; i < count + has_first_stage; i++)
 		candidates[i] = read_candidate(in, width);
+	for (size_t i = 0; i < count && has_first_stage; i++)
+		if (!has_same_rows(candidates[i].equation, candidates[count].equation))
+			reader_reject(in, "The first stage has other rows than the model.");
 	return (Order){(PassKind) kind, count, candidates, has_first_stage ? candidates + count : NULL,
 				   (Wanted) wanted};
 }

@@ -85,11 +85,11 @@ added_results(const Panel *panel, const Order *order)
 	return total;
 }
 
-Sums
+CurveSums
 pass_sums(const Panel *panel, Candidate candidate, const Candidate *first_stage)
 {
 	Order order = {PASS_SUMS, 1, &candidate, first_stage};
-	Sums sums = sums_at(candidate.equation, added_results(panel, &order));
+	CurveSums sums = sums_at(candidate.equation, added_results(panel, &order));
 
 	dense_mirror(sums.products);
 	return sums;

@@ -22,7 +22,7 @@ typedef struct Candidate
 } Candidate;
 
 /* `first_stage` supplies FIRST_STAGE_RESIDUAL, which is 0 if that is NULL. */
-extern Sums pass_sums(const Panel *panel, Candidate candidate, const Candidate *first_stage);
+extern CurveSums pass_sums(const Panel *panel, Candidate candidate, const Candidate *first_stage);
 
 /* The sum over units of s s', where s stacks the unit's raw scores under each candidate. */
 extern Matrix pass_scores(const Panel *panel, const Candidate *candidates, size_t count,

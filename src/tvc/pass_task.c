@@ -42,7 +42,7 @@ typedef struct PassTask
 	double sign;
 	uint32_t *places; /* of a sparse vector's entries */
 
-	Sums sums;
+	CurveSums sums;
 	Cells *cells;
 	Arena *cell_arena;
 
@@ -192,7 +192,7 @@ static void
 add_span_sums(PassTask *task, Group *group, Span span)
 {
 	const Equation *equation = group->equation;
-	Totals *totals = task->sums.totals;
+	RowTotals *totals = task->sums.totals;
 	double effect = equation->family == CURVE_GAUSSIAN ? 0 : span_effect(group, span);
 
 	if (isinf(effect))

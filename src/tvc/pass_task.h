@@ -3,7 +3,7 @@
  *		What the caller of a pass and its tasks agree on.  Private to the two.
  *
  * The input is a Division, the panel's scalings and chunks, the rows if they are
- * not in a file, and an Order.  A slot is Sums, or a matrix of scores, or an
+ * not in a file, and an Order.  A slot is CurveSums, or a matrix of scores, or an
  * Accuracy that is followed by each group's effect.
  */
 #ifndef ATTRIB_TVC_PASS_TASK_H

@@ -24,6 +24,13 @@ const OptionSpec curve_options[] = {
 	OPTION(CurveOptions, holdout, OPTION_INTEGER, 0, MOST_TIMES),
 	{0}};
 
+CurveOptions
+default_curve_options(bool has_units)
+{
+	return (CurveOptions){DEFAULT_KNOTS, MOST_DEGREE, 1, .unit_effects = has_units,
+						  .bands = has_units ? BANDS_CLUSTER : BANDS_MODEL};
+}
+
 /* Without capitals, spaces, quotes and brackets, and without "factor" before a bracket. */
 static Text
 loose_spelling(Text name)
@@ -240,7 +247,7 @@ curve_metrics(const Estimate *estimate, const Timeline *timeline, bool has_units
 			  uint64_t dropped_rows)
 {
 	const Equation *equation = estimate->equation;
-	const Totals *totals = estimate->sums.totals;
+	const RowTotals *totals = estimate->sums.totals;
 	Goodness goodness = estimate_goodness(estimate);
 	Table *metrics = metrics_new();
 

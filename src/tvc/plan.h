@@ -23,6 +23,7 @@ typedef struct CurveOptions
 } CurveOptions;
 
 extern const OptionSpec curve_options[];
+extern CurveOptions default_curve_options(bool has_units);
 
 typedef struct CurvePlan
 {

@@ -308,12 +308,12 @@ cells_by_time(const Cells *cells)
 	return order;
 }
 
-Sums
+CurveSums
 pooled_sums(const Pooled *pooled, const Design *design, Equation *equation)
 {
 	const Cells *cells = pooled->cells;
 	const KeyedIndex *order = cells_by_time(cells);
-	Sums sums = sums_at(equation, NEW_ZEROS(double, sums_length(equation)));
+	CurveSums sums = sums_at(equation, NEW_ZEROS(double, sums_length(equation)));
 	Matrix of_cell = dense_zeros(cells->width, cells->width);
 	Matrix of_time = dense_zeros(equation->count + 1, equation->count + 1);
 	Block *example = block_create(design, 1);

@@ -32,6 +32,6 @@ extern Collection *pooled_collection(const Pooled *pooled);
 extern Timeline pooled_timeline(const Pooled *pooled);
 
 /* The equation has the design's columns as its regressors.  This sets its shift. */
-extern Sums pooled_sums(const Pooled *pooled, const Design *design, Equation *equation);
+extern CurveSums pooled_sums(const Pooled *pooled, const Design *design, Equation *equation);
 
 #endif

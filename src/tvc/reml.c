@@ -67,7 +67,8 @@ typedef struct Search
 } Search;
 
 static void
-find_ridges(Search *search, const Equation *equation, const Coordinates *coordinates, Sums sums)
+find_ridges(Search *search, const Equation *equation, const Coordinates *coordinates,
+			CurveSums sums)
 {
 	for (size_t j = 0; j < coordinates->count; j++)
 	{
@@ -101,7 +102,7 @@ make_workspace(Search *search)
 }
 
 static Search
-search_create(const Equation *equation, const Coordinates *coordinates, Sums sums)
+search_create(const Equation *equation, const Coordinates *coordinates, CurveSums sums)
 {
 	size_t size = coordinates->size;
 	const double *last_row = matrix_row(sums.products, sums.products.rows - 1);
@@ -383,7 +384,7 @@ finish(Search *search, const double *rho)
 }
 
 Smoothing
-smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums sums,
+smooth_by_reml(const Equation *equation, const Coordinates *coordinates, CurveSums sums,
 			   const double *start)
 {
 	Search search = search_create(equation, coordinates, sums);
@@ -412,7 +413,8 @@ smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums su
 }
 
 Smoothing
-smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums, const double *rho)
+smooth_at(const Equation *equation, const Coordinates *coordinates, CurveSums sums,
+		  const double *rho)
 {
 	Search search = search_create(equation, coordinates, sums);
 

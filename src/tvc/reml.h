@@ -25,11 +25,11 @@ typedef struct Smoothing
 } Smoothing;
 
 /* Searches from `start` alone, or from three standard places if that is NULL. */
-extern Smoothing smooth_by_reml(const Equation *equation, const Coordinates *coordinates, Sums sums,
-								const double *start);
+extern Smoothing smooth_by_reml(const Equation *equation, const Coordinates *coordinates,
+								CurveSums sums, const double *start);
 
 /* At a given smoothness.  The variance and criterion are not meaningful. */
-extern Smoothing smooth_at(const Equation *equation, const Coordinates *coordinates, Sums sums,
+extern Smoothing smooth_at(const Equation *equation, const Coordinates *coordinates, CurveSums sums,
 						   const double *rho);
 
 /* The usual work of a search from three places, in rows of a pass. */

@@ -6,7 +6,7 @@
 
 #include "numeric/vector.h"
 
-#define TOTALS_LENGTH (sizeof(Totals) / sizeof(double))
+#define TOTALS_LENGTH (sizeof(RowTotals) / sizeof(double))
 
 size_t
 sums_length(const Equation *equation)
@@ -17,15 +17,15 @@ sums_length(const Equation *equation)
 		   size * size;
 }
 
-Sums
+CurveSums
 sums_at(const Equation *equation, double *values)
 {
 	double *basis = values + TOTALS_LENGTH;
 	double *moments = basis + spline_size(equation->spline);
 	size_t count = equation->count, size = raw_size(equation) + 1;
 
-	return (Sums){(Totals *) values, basis, matrix_of(moments, count, count),
-				  matrix_of(moments + count * count, size, size)};
+	return (CurveSums){(RowTotals *) values, basis, matrix_of(moments, count, count),
+					   matrix_of(moments + count * count, size, size)};
 }
 
 /* Adds one row of the small matrix, times B_0 ... B_last, to a row of the large one. */
@@ -38,7 +38,7 @@ spread_row(double *to, const double *from, size_t varying, const Basis *basis, s
 }
 
 VECTORIZED void
-sums_add_time(Sums sums, const Equation *equation, double time, double rows, Matrix products)
+sums_add_time(CurveSums sums, const Equation *equation, double time, double rows, Matrix products)
 {
 	Basis basis = spline_at(equation->spline, time);
 	size_t degree = equation->spline.degree;

@@ -12,7 +12,7 @@
 #include "numeric/blas.h"
 #include "tvc/equation.h"
 
-typedef struct Totals
+typedef struct RowTotals
 {
 	double rows;
 	double units;       /* that have rows */
@@ -20,28 +20,28 @@ typedef struct Totals
 	double weight;
 	double deviance;
 	double idle_rows; /* of units whose effect is infinite, as when they never sell */
-} Totals;
+} RowTotals;
 
-typedef struct Sums
+typedef struct CurveSums
 {
-	Totals *totals;
+	RowTotals *totals;
 	double *basis;   /* the sum of each B-spline */
 	Matrix moments;  /* the regressors' products, by place, before unit effects */
 	Matrix products; /* y is last; only the lower triangle, until it is mirrored */
-} Sums;
+} CurveSums;
 
 /* A view of sums_length() doubles. */
 extern size_t sums_length(const Equation *equation);
-extern Sums sums_at(const Equation *equation, double *values);
+extern CurveSums sums_at(const Equation *equation, double *values);
 
 static inline double
-sum_of_squares(Sums sums, const Regressor *x)
+sum_of_squares(CurveSums sums, const Regressor *x)
 {
 	return matrix_row(sums.moments, x->place)[x->place];
 }
 
 /* Adds rows of one time, given the products of their regressors, by place, and response. */
-extern void sums_add_time(Sums sums, const Equation *equation, double time, double rows,
+extern void sums_add_time(CurveSums sums, const Equation *equation, double time, double rows,
 						  Matrix products);
 
 #endif

@@ -24,6 +24,9 @@ typedef struct TvcRequest
 extern const OptionSpec tvc_options[];
 extern const ModelKind tvc_kind;
 
+/* With the default of everything else. */
+extern TvcRequest *tvc_request_create(Text formula, Text time_column, Text unit_column);
+
 /* A request, resolved against the source's columns. */
 typedef struct TvcSetup
 {

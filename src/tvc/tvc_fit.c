@@ -25,6 +25,16 @@ typedef struct PanelWriter
 	bool counts_successes; /* else a binomial response is a share of the trials */
 } PanelWriter;
 
+TvcRequest *
+tvc_request_create(Text formula, Text time_column, Text unit_column)
+{
+	TvcRequest *request = NEW(TvcRequest);
+
+	*request = (TvcRequest){formula, time_column, unit_column, CURVE_GAUSSIAN,
+							default_curve_options(unit_column.bytes != NULL)};
+	return request;
+}
+
 static void
 check_options(const TvcRequest *request)
 {
@@ -159,7 +169,7 @@ tvc_fit_sums(const TvcSetup *setup, const Pooled *pooled)
 	plan_prepare(&plan, &timeline);
 	progress_stage("fitting", plan_work(&plan, 0));
 
-	Sums sums = pooled_sums(pooled, design, plan.equation);
+	CurveSums sums = pooled_sums(pooled, design, plan.equation);
 
 	if (centre_before_summing(plan.equation, sums))
 		return NULL;

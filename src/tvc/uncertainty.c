@@ -68,7 +68,7 @@ first_stage_effect(const Panel *panel, const Estimate *estimate, bool is_split)
 	const Equation *first = estimate->first_stage->equation;
 	const double *curves = is_split ? estimate->halved_curves : estimate->plain_curves;
 	const Equation *joint = equation_joined(estimate->equation, first);
-	Sums sums = pass_sums(panel, (Candidate){joint, NULL, is_split}, first_stage_of(estimate));
+	CurveSums sums = pass_sums(panel, (Candidate){joint, NULL, is_split}, first_stage_of(estimate));
 	Coordinates rows = coordinates_within(&estimate->coordinates, joint, 0);
 	Coordinates columns =
 		coordinates_within(&estimate->first_stage->coordinates, joint, estimate->equation->count);

@@ -49,6 +49,11 @@ units_add(Collection *collection, const FieldValue *values)
 {
 	const Layout *layout = collection->layout;
 
+	if (!layout_has_units(layout))
+	{
+		collection_add(collection, values);
+		return;
+	}
 	if (!values || values[layout->key_field].label.length == 0)
 	{
 		collection->dropped_rows++;

@@ -29,7 +29,7 @@ units_ignore_case(const Layout *layout)
 	return layout_has_units(layout) && layout->labels.items[UNIT_SLOT].variable.ignores_case;
 }
 
-/* As collection_add(), for a layout that has units. */
+/* As collection_add(), for a layout from units_layout(). */
 extern void units_add(Collection *collection, const FieldValue *values);
 
 /* As frame_create(), but an empty source has its own error. */

@@ -33,6 +33,22 @@ require_utf8(Text text)
 }
 
 Text
+take_part(Text *call)
+{
+	return require_utf8(take_until(call, '#'));
+}
+
+double
+odd_number(Random *random)
+{
+	static const double numbers[] = {0,       1,        -1,     0.5,      2,         3,    1e-9,
+									 1e9,     -1e9,     9e14,   -9e14,    1e19,      1e38, 1e155,
+									 1.7e308, -1.7e308, 5e-324, INFINITY, -INFINITY, NAN};
+
+	return numbers[random_below(random, COUNT_OF(numbers))];
+}
+
+Text
 forged_value(Text input, const ValueType *type)
 {
 	Text bytes =

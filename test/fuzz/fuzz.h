@@ -6,6 +6,7 @@
 #define ATTRIB_TEST_FUZZ_H
 
 #include "../unit/readers.h"
+#include "numeric/random.h"
 
 /* Each fuzzer defines this.  It may raise an error that is meant for users. */
 extern void fuzz(Text input);
@@ -19,8 +20,20 @@ extern size_t take_choice(Text *text, size_t count);
 /* PostgreSQL passes on no other text. */
 extern Text require_utf8(Text text);
 
-extern void apply_option_text(Text text, const OptionSpec *const *tables, size_t table_count,
-							  void *values);
+/* Cuts off one argument of a call: text up to "#". */
+extern Text take_part(Text *call);
+
+extern void apply_option_text(Text text, const OptionGroup *groups, size_t group_count);
+
+/* APPLY_OPTIONS(text, {rule_specs, &rules}, {chain_specs, &chain}) */
+#define APPLY_OPTIONS(text, ...)                                                                   \
+	apply_option_text(text, (OptionGroup[]){__VA_ARGS__},                                          \
+					  sizeof((OptionGroup[]){__VA_ARGS__}) / sizeof(OptionGroup))
+
+extern void fuzz_mixture(Text text);
+extern void fuzz_treatment(Text call);
+
+extern double odd_number(Random *random);
 
 /* A value from its binary form or its text, with the digest that a forger would give it. */
 extern Text forged_value(Text input, const ValueType *type);

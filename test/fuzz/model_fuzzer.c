@@ -9,7 +9,6 @@
 
 #include "../unit/check.h"
 #include "../unit/forge.h"
-#include "numeric/random.h"
 
 typedef struct Mutation
 {
@@ -24,9 +23,6 @@ typedef struct Mutation
 static Cell
 odd_item(Random *random, const Array *array, size_t place)
 {
-	static const double numbers[] = {0,       1,        -1,     0.5,      2,         3,    1e-9,
-									 1e9,     -1e9,     9e14,   -9e14,    1e19,      1e38, 1e155,
-									 1.7e308, -1.7e308, 5e-324, INFINITY, -INFINITY, NAN};
 	static const int64_t integers[] = {0,  1,  2,    3,     4,         5,         7,
 									   -1, 64, 1000, 65536, INT32_MAX, INT64_MAX, INT64_MIN};
 	static const Text texts[] = {
@@ -46,8 +42,7 @@ odd_item(Random *random, const Array *array, size_t place)
 	if (array->type == ITEMS_INTEGERS)
 		return (Cell){.integer =
 						  way == 1 ? array_item(array, place).integer ^ 1 : PICK(random, integers)};
-	return (Cell){.number =
-					  PICK(random, numbers) * (way == 1 ? array_item(array, place).number : 1)};
+	return (Cell){.number = odd_number(random) * (way == 1 ? array_item(array, place).number : 1)};
 }
 
 /* Arrays that belong together have equal lengths or multiples, and often a section. */

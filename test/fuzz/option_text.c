@@ -29,34 +29,31 @@ parse_value(Text text)
 }
 
 static Text
-option_name(Text key, const OptionSpec *const *tables, size_t table_count)
+option_name(Text key, const OptionGroup *groups, size_t group_count)
 {
 	const char *names[UINT8_MAX];
 	size_t count = 0;
 
-	for (size_t i = 0; i < table_count; i++)
-		for (const OptionSpec *spec = tables[i]; spec->name; spec++)
+	for (size_t i = 0; i < group_count; i++)
+		for (const OptionSpec *spec = groups[i].specs; spec->name; spec++)
 			names[count++] = spec->name;
 	return key.length == 1 && count > 0 ? text_of(names[take_choice(&key, count)]) : key;
 }
 
 void
-apply_option_text(Text text, const OptionSpec *const *tables, size_t table_count, void *values)
+apply_option_text(Text text, const OptionGroup *groups, size_t group_count)
 {
-	OptionGroup *groups = NEW_ARRAY(OptionGroup, table_count);
 	Json *items = NEW_ARRAY(Json, text.length);
 	size_t count = 0;
 
 	require_utf8(text);
-	for (size_t i = 0; i < table_count; i++)
-		groups[i] = (OptionGroup){tables[i], values};
 	while (text.length > 0)
 	{
 		Text item = take_until(&text, ';');
 		Text key = take_until(&item, '=');
 
 		items[count] = parse_value(item);
-		items[count++].key = option_name(key, tables, table_count);
+		items[count++].key = option_name(key, groups, group_count);
 	}
-	options_apply(&(Json){JSON_OBJECT, .items = items, .count = count}, groups, table_count);
+	options_apply(&(Json){JSON_OBJECT, .items = items, .count = count}, groups, group_count);
 }

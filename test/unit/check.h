@@ -23,6 +23,7 @@ extern size_t test_row_arena_size(void); /* the bytes that it holds now */
 extern size_t test_file_size(void);
 extern size_t test_largest_allocation;
 extern int test_warning_count;
+extern int test_fresh_byte; /* fills new memory, unless it is 0 */
 
 /* The host calls these, if set.  A warning comes as PROBLEM_BAD_DATA. */
 extern void (*test_on_problem)(ProblemKind kind, Problem problem);

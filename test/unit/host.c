@@ -36,6 +36,7 @@ struct Arena
 size_t test_row_budget = (size_t) 256 << 20;
 size_t test_largest_allocation = (size_t) 16 << 30;
 int test_warning_count;
+int test_fresh_byte;
 void (*test_on_problem)(ProblemKind kind, Problem problem);
 void (*test_on_interrupt_check)(void);
 
@@ -63,7 +64,7 @@ allocate(Arena *arena, size_t count, size_t size)
 		block->next->link = &block->next;
 	arena->blocks = block;
 	arena->size += total;
-	return block + 1;
+	return test_fresh_byte ? memset(block + 1, test_fresh_byte, total) : block + 1;
 }
 
 void *

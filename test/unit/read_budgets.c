@@ -29,8 +29,7 @@ contribute(void *model)
 {
 	const Contribution *plan = contribution_plan(model, sample_input, 0.5, NO_TEXT);
 
-	contribution_scan(plan, sample_collection(plan->table.layout, CONTRIBUTING_ROWS), take_rows,
-					  NULL);
+	contribution_scan(plan, sample_units(plan->table.layout, CONTRIBUTING_ROWS), take_rows, NULL);
 }
 
 void

@@ -23,6 +23,7 @@ typedef struct Candidate
 
 static double deadline;
 static bool may_be_damaged;
+static bool must_finish;
 
 static double
 now(void)
@@ -77,7 +78,7 @@ judge_problem(ProblemKind kind, Problem problem)
 static void
 cancel_if_late(void)
 {
-	if (!may_be_damaged && now() > deadline)
+	if (!must_finish && now() > deadline)
 		FAIL(PROBLEM_PAST_LIMIT, "cancelled");
 }
 
@@ -103,6 +104,17 @@ attempt(void (*body)(void *), void *argument)
 	return !failed;
 }
 
+bool
+attempt_on_forgery(void (*body)(void *), void *argument)
+{
+	may_be_damaged = true;
+
+	bool finished = attempt(body, argument);
+
+	may_be_damaged = false;
+	return finished;
+}
+
 static void
 check_candidate(void *argument)
 {
@@ -114,10 +126,10 @@ check_candidate(void *argument)
 bool
 is_accepted(Text value, const ValueType *type)
 {
-	may_be_damaged = true;
+	must_finish = true;
 
-	bool accepted = attempt(check_candidate, &(Candidate){value, type});
+	bool accepted = attempt_on_forgery(check_candidate, &(Candidate){value, type});
 
-	may_be_damaged = false;
+	must_finish = false;
 	return accepted;
 }

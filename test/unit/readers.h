@@ -13,6 +13,9 @@
 /* Runs `body` under those rules.  Returns whether it finished. */
 extern bool attempt(void (*body)(void *), void *argument);
 
+/* The same, but it may also call its input damaged. */
+extern bool attempt_on_forgery(void (*body)(void *), void *argument);
+
 /* Each ends the program unless the thing is so. */
 extern void insist(bool holds, const char *fault);
 extern void insist_on_text(Text text);

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "numeric/random.h"
 #include "regression/study.h"
+#include "tvc/units.h"
 
 #define DAYS 8
 #define FIRST_DAY 9497 /* 2026-01-01 */
@@ -76,16 +77,28 @@ sample_row(size_t row, const Field *fields, size_t field_count)
 	return values;
 }
 
-Collection *
-sample_collection(Layout *layout, size_t rows)
+static Collection *
+collect(Layout *layout, size_t rows, void (*add)(Collection *, const FieldValue *))
 {
 	Collection *collection = NEW(Collection);
 
 	layout_seal(layout, 1);
 	collection_start(collection, layout);
 	for (size_t row = 0; row < rows; row++)
-		collection_add(collection, sample_row(row, layout->fields.items, layout->fields.count));
+		add(collection, sample_row(row, layout->fields.items, layout->fields.count));
 	return collection;
+}
+
+Collection *
+sample_collection(Layout *layout, size_t rows)
+{
+	return collect(layout, rows, collection_add);
+}
+
+Collection *
+sample_units(Layout *layout, size_t rows)
+{
+	return collect(layout, rows, units_add);
 }
 
 Text

@@ -16,6 +16,7 @@ extern FieldValue *sample_row(size_t row, const Field *fields, size_t field_coun
 
 /* Seals the layout, and collects the first rows. */
 extern struct Collection *sample_collection(struct Layout *layout, size_t rows);
+extern struct Collection *sample_units(struct Layout *layout, size_t rows); /* see tvc/units.h */
 
 /* Values of attrib.model. */
 extern Text sample_fit(struct Study *study);

@@ -8,6 +8,7 @@
 #include "tvc/ad_response.h"
 #include "tvc/budget.h"
 #include "tvc/contribution.h"
+#include "tvc/order.h"
 #include "tvc/tvc.h"
 #include "tvc/units.h"
 
@@ -157,6 +158,34 @@ test_forgeries(Text original, const char *description)
 }
 
 static void
+read_order(void *first_stage)
+{
+	Equation *equation = equation_copy(first_stage);
+	Writer out = writer_create();
+
+	equation->until = INFINITY;
+	order_write(&out, &(Order){PASS_SUMS, 1, &(Candidate){equation}, &(Candidate){first_stage}});
+
+	Reader in = reader_of(writer_text(&out), "order");
+
+	order_read(&in, 3);
+}
+
+static void
+test_orders(void)
+{
+	Equation *first_stage = equation_create(1);
+	ProblemKind kind;
+
+	first_stage->spline = (Spline){0, 10, 1, 1};
+	equation_add(first_stage, 2, true);
+	check(!raises(read_order, first_stage, &kind), "an order may have a first stage");
+	first_stage->until = 5;
+	check(raises(read_order, first_stage, &kind) && kind == PROBLEM_DAMAGED_VALUE,
+		  "but none that leaves some rows without a residual");
+}
+
+static void
 test_splines(void)
 {
 	bool adds_up = true, is_linear = true;
@@ -179,6 +208,7 @@ int
 main(void)
 {
 	test_splines();
+	test_orders();
 	test_forgeries(tvc_model(), "a forged model of curves is refused, or is safe to read");
 	test_forgeries(ad_model(), "and so is one of ad response");
 	return checks_done();
