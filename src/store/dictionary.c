@@ -11,18 +11,42 @@
 #define LARGEST_CHUNK ((size_t) 1 << 20)
 #define MOST_ENTRIES (UINT32_C(1) << 28)
 
-Dictionary *
-dictionary_create(void)
+static Dictionary *
+create(size_t entries, uint32_t slots, size_t bytes)
 {
 	Dictionary *dictionary = NEW(Dictionary);
 
-	dictionary->capacity = 16;
+	dictionary->capacity = entries;
 	dictionary->entries = NEW_ARRAY(Text, dictionary->capacity);
-	dictionary->slot_mask = FIRST_SLOTS - 1;
-	dictionary->slots = NEW_ZEROS(DictionarySlot, FIRST_SLOTS);
-	dictionary->free_size = dictionary->chunk_size = FIRST_CHUNK;
-	dictionary->free_bytes = NEW_ARRAY(char, FIRST_CHUNK);
+	dictionary->slot_mask = slots - 1;
+	dictionary->slots = NEW_ZEROS(DictionarySlot, slots);
+	dictionary->free_size = dictionary->chunk_size = bytes;
+	dictionary->free_bytes = NEW_ARRAY(char, bytes);
 	dictionary->arena = arena_current();
+	return dictionary;
+}
+
+Dictionary *
+dictionary_create(void)
+{
+	return create(16, FIRST_SLOTS, FIRST_CHUNK);
+}
+
+Dictionary *
+dictionary_of(TextList texts)
+{
+	uint32_t slots = 4;
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < texts.count; i++)
+		bytes += texts.items[i].length;
+	while (slots < 4 * LESSER(texts.count, MOST_ENTRIES))
+		slots *= 2;
+
+	Dictionary *dictionary = create(texts.count, slots, bytes);
+
+	for (size_t i = 0; i < texts.count; i++)
+		dictionary_code(dictionary, texts.items[i]);
 	return dictionary;
 }
 

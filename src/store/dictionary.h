@@ -32,6 +32,7 @@ typedef struct Dictionary
 } Dictionary;
 
 extern Dictionary *dictionary_create(void);
+extern Dictionary *dictionary_of(TextList texts); /* with no more room than these need */
 extern uint32_t dictionary_insert(Dictionary *dictionary, DictionarySlot *slot, Text text,
 								  uint32_t hash);
 
