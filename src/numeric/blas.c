@@ -1,6 +1,8 @@
 /*
  * blas.c
  *		The one way into OpenBLAS.
+ *
+ * Fortran sees our matrices transposed, so our lower triangle is its upper.
  */
 #include "numeric/blas.h"
 
@@ -19,6 +21,13 @@ extern void dgemm_(const char *transpose_a, const char *transpose_b, const int *
 extern void dtrsm_(const char *side, const char *triangle, const char *transpose, const char *unit,
 				   const int *m, const int *n, const double *alpha, const double *a,
 				   const int *a_stride, double *b, const int *b_stride);
+extern void dsyrk_(const char *triangle, const char *transpose, const int *n, const int *k,
+				   const double *alpha, const double *a, const int *a_stride, const double *beta,
+				   double *c, const int *c_stride);
+extern void dpotri_(const char *triangle, const int *n, double *a, const int *stride, int *status);
+extern void dsyev_(const char *job, const char *triangle, const int *n, double *a,
+				   const int *stride, double *values, double *work, const int *work_size,
+				   int *status, size_t job_length, size_t triangle_length);
 extern void xerbla_(const char *routine, const int *argument, int routine_length);
 
 /* OpenBLAS's own handler prints a line and returns, with the output untouched. */
@@ -29,7 +38,7 @@ xerbla_(const char *routine, const int *argument, int routine_length)
 		 formatted("argument %d of %.*s is invalid", *argument, routine_length, routine));
 }
 
-void
+static void
 blas_prepare(void)
 {
 	static bool prepared;
@@ -91,7 +100,19 @@ matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c)
 	multiply(alpha, a, true, b, false, beta, c);
 }
 
-/* Fortran sees L as an upper triangle, and the rows as columns. */
+void
+matrix_add_gram(Matrix c, double factor, Matrix a)
+{
+	int sizes[] = {(int) c.rows, (int) a.rows, (int) a.stride, (int) c.stride};
+	double one = 1;
+
+	if (a.rows == 0 || c.rows == 0)
+		return;
+	blas_prepare();
+	dsyrk_("U", "N", &sizes[0], &sizes[1], &factor, a.values, &sizes[2], &one, c.values, &sizes[3]);
+	host_check_interrupts();
+}
+
 void
 matrix_solve_lower(Matrix lower, bool is_transposed, Matrix x)
 {
@@ -104,4 +125,34 @@ matrix_solve_lower(Matrix lower, bool is_transposed, Matrix x)
 	dtrsm_("L", "U", is_transposed ? "N" : "T", "N", &sizes[0], &sizes[1], &one, lower.values,
 		   &sizes[2], x.values, &sizes[3]);
 	host_check_interrupts();
+}
+
+void
+matrix_invert_factor(Matrix lower)
+{
+	int size = (int) lower.rows;
+	int stride = (int) lower.stride;
+	int status;
+
+	blas_prepare();
+	dpotri_("U", &size, lower.values, &stride, &status);
+	if (status != 0)
+		FAIL(PROBLEM_INTERNAL, "a Cholesky factor has a zero on its diagonal");
+	host_check_interrupts();
+}
+
+void
+matrix_eigenvectors(Matrix a, double *eigenvalues)
+{
+	int size = (int) a.rows;
+	int stride = (int) a.stride;
+	int work_size = 3 * size;
+	double *work = NEW_ARRAY(double, work_size);
+	int status;
+
+	blas_prepare();
+	dsyev_("V", "U", &size, a.values, &stride, eigenvalues, work, &work_size, &status, 1, 1);
+	if (status != 0)
+		FAIL(PROBLEM_INTERNAL, "eigenvalues did not converge");
+	host_free(work);
 }

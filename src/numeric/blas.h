@@ -34,9 +34,6 @@ matrix_block(Matrix a, size_t row, size_t column, size_t rows, size_t columns)
 	return (Matrix){matrix_row(a, row) + column, rows, columns, a.stride};
 }
 
-/* Call this before any routine of OpenBLAS. */
-extern void blas_prepare(void);
-
 /* c = alpha a b + beta c, in pieces between which it can be cancelled. */
 extern void matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
@@ -44,7 +41,16 @@ extern void matrix_multiply(double alpha, Matrix a, Matrix b, double beta, Matri
 extern void matrix_multiply_transposed(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 extern void matrix_cross_multiply(double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
+/* Adds factor * a' a to the lower triangle of c. */
+extern void matrix_add_gram(Matrix c, double factor, Matrix a);
+
 /* Turns each row x into L^-1 x, or L'^-1 x, in one piece. */
 extern void matrix_solve_lower(Matrix lower, bool is_transposed, Matrix x);
+
+/* Turns L into the lower triangle of (L L')^-1. */
+extern void matrix_invert_factor(Matrix lower);
+
+/* Overwrites a small symmetric matrix with its eigenvectors, one in each row. */
+extern void matrix_eigenvectors(Matrix a, double *eigenvalues);
 
 #endif

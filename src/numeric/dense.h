@@ -1,6 +1,6 @@
 /*
  * dense.h
- *		Whole-matrix steps for dense matrices of up to a few thousand rows.
+ *		Makes, adds and rearranges dense matrices of up to a few thousand rows.
  */
 #ifndef ATTRIB_NUMERIC_DENSE_H
 #define ATTRIB_NUMERIC_DENSE_H
@@ -14,16 +14,10 @@ extern Matrix dense_product(Matrix a, Matrix b);
 /* to += factor * from */
 extern void dense_add(Matrix to, double factor, Matrix from);
 
-/* Adds factor * a' a to the lower triangle of c. */
-extern void dense_add_gram(Matrix c, double factor, Matrix a);
-
 /* Copies the lower triangle to the upper. */
 extern void dense_mirror(Matrix a);
 
 /* Turns the factor that cholesky_in_place() left into the whole inverse. */
 extern void dense_invert_factor(Matrix lower);
-
-/* Overwrites a small symmetric matrix with its eigenvectors, one in each row. */
-extern void dense_eigenvectors(Matrix a, double *eigenvalues);
 
 #endif

@@ -70,7 +70,7 @@ flush_batch(PassTask *task)
 {
 	Matrix filled = matrix_block(task->batch, 0, 0, task->batched, task->batch.columns);
 
-	dense_add_gram(task->products, task->sign, filled);
+	matrix_add_gram(task->products, task->sign, filled);
 	task->batched = 0;
 }
 

@@ -256,7 +256,7 @@ newton_step(Search *search, double least_gradient, double *step)
 	set_zero(step, count);
 	if (largest_size(gradient, count) >= least_gradient)
 	{
-		dense_eigenvectors(hessian, scratch);
+		matrix_eigenvectors(hessian, scratch);
 		for (size_t k = 0; k < count; k++)
 			add_scaled(step,
 					   -dot(matrix_row(hessian, k), gradient, count) /
