@@ -14,7 +14,7 @@ extern Design *model_design(const Model *model, const char *name);
 
 typedef struct Coder Coder;
 
-/* For a design from model_design().  Adds the fields that it needs to a predictor's list. */
+/* Borrows nothing from the design, which is a model's.  Adds the fields that it needs to a list. */
 extern Coder *coder_create(const Design *design, FieldList *fields, bool unseen_is_null);
 
 /* Takes a row.  An unseen level gives an error, or false if NULL was asked for. */
@@ -24,7 +24,7 @@ extern bool coder_load(Coder *coder, const FieldValue *values);
 extern double coder_times(const Coder *coder, const double *b);
 extern double coder_offset(const Coder *coder);
 
-/* Takes a row, and returns it as a block of one, or NULL.  This is the slower way. */
-extern const Block *coder_read(Coder *coder, const FieldValue *values);
+/* Takes a row, and returns it in `block`, which is of the same design, or NULL.  This is slower. */
+extern const Block *coder_read(Coder *coder, const FieldValue *values, Block *block);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct FormulaPredictor
 {
 	Predictor base;
 	Coder *coder;
+	Block *row;
 	Bidder *bidder;
 } FormulaPredictor;
 
@@ -152,7 +153,7 @@ static double
 predict(Predictor *self, const FieldValue *values)
 {
 	FormulaPredictor *predictor = (FormulaPredictor *) self;
-	const Block *block = coder_read(predictor->coder, values);
+	const Block *block = coder_read(predictor->coder, values, predictor->row);
 	double columns[MOST_COEFFICIENTS];
 
 	if (!block)
@@ -170,6 +171,7 @@ create_predictor(const Model *model, PredictRequest request)
 	FieldList fields = field_list_create();
 
 	predictor->coder = coder_create(design, &fields, request.unseen_is_null);
+	predictor->row = block_create(design, 1);
 	predictor->bidder = bidder_create(model, &mixture, request, mixture.user_column, &fields);
 	predictor->base = (Predictor){fields.items, fields.count, predict};
 	return &predictor->base;

@@ -56,6 +56,7 @@ struct Predictor
 	const Field *fields; /* a row with NULL in one of them gives NULL */
 	size_t field_count;
 	double (*predict)(Predictor *self, const FieldValue *values); /* NAN gives NULL */
+	bool outlives_model; /* it borrows nothing, so the model's memory can go */
 };
 
 typedef struct PredictRequest

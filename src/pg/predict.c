@@ -2,8 +2,8 @@
  * predict.c
  *		The function predict, which opens each of its models once.
  *
- * A join can bring another model on every row, so all are kept until they fill
- * attrib.work_mem.  A model is known by its TOAST pointer, or else by its digest.
+ * A join can bring another model on every row, so all predictors are kept until they
+ * fill attrib.work_mem.  A model is known by its TOAST pointer, or else by its digest.
  */
 #include "pg/pg.h"
 
@@ -23,33 +23,63 @@ enum
 
 typedef struct Scorer
 {
-	Text names[3]; /* of the model, the kind and the choice for unseen levels */
 	Predictor *predictor;
 	RecordReader *reader;
 } Scorer;
+
+typedef struct ScorerKey
+{
+	char model[INTALIGN(Max(TOAST_POINTER_SIZE, ENVELOPE_SIZE))];
+	uint32_t kind; /* this and the next are codes of words */
+	uint32_t unseen;
+} ScorerKey;
 
 /* The fn_extra.  All but its context lies in that. */
 typedef struct Scorers
 {
 	MemoryContext context;
-	InputRow input; /* of the first row */
+	size_t model_bytes; /* in its children, for the predictors that need their models */
+	InputRow input;     /* of the first row */
+	Dictionary *words;
 	Dictionary *keys;
-	Scorer **by_code;
+	Scorer *by_code;
 	size_t capacity;
-	const Scorer *last;
+	ScorerKey last_key;
+	Scorer last;
 } Scorers;
 
-static inline Text
-model_name(Datum model)
+static ALWAYS_INLINE uint32_t
+word_code(Dictionary *words, uint32_t last, Text word)
 {
-	Pointer stored = DatumGetPointer(model);
+	return LIKELY(last < words->count && is_entry(words->entries[last], word))
+			   ? last
+			   : dictionary_code(words, word);
+}
+
+static inline Text
+text_or(FunctionCallInfo fcinfo, int n, Text fallback)
+{
+	return ARG_IS_DEFAULT(n) ? fallback : bytes_of(PG_GETARG_DATUM(n));
+}
+
+static ALWAYS_INLINE ScorerKey
+key_of(FunctionCallInfo fcinfo, Scorers *scorers)
+{
+	Pointer stored = PG_GETARG_POINTER(MODEL);
+	ScorerKey key = {.kind = word_code(scorers->words, scorers->last_key.kind,
+									   text_or(fcinfo, KIND, TEXT("response"))),
+					 .unseen = word_code(scorers->words, scorers->last_key.unseen,
+										 text_or(fcinfo, UNSEEN, TEXT("error")))};
 
 	if (VARATT_IS_EXTERNAL_ONDISK(stored))
-		return (Text){stored, TOAST_POINTER_SIZE};
+		memcpy(key.model, stored, TOAST_POINTER_SIZE);
+	else
+	{
+		Text bytes = bytes_of(PG_GETARG_DATUM(MODEL));
 
-	Text bytes = bytes_of(model);
-
-	return (Text){bytes.bytes, Min(bytes.length, ENVELOPE_SIZE)};
+		memcpy(key.model, bytes.bytes, Min(bytes.length, ENVELOPE_SIZE));
+	}
+	return key;
 }
 
 static bool
@@ -65,27 +95,43 @@ have_same_fields(const Predictor *a, const Predictor *b)
 	return are_same;
 }
 
-static Scorer *
-create_scorer(FunctionCallInfo fcinfo, Scorers *scorers, const Text *names)
+static Predictor *
+open_model(Scorers *scorers, Datum datum, PredictRequest request)
+{
+	Arena *opened = arena_create();
+	Arena *outer = arena_enter(opened);
+	const Model *model = model_decode(bytes_of(PointerGetDatum(PG_DETOAST_DATUM_COPY(datum))));
+
+	arena_enter(outer);
+
+	Predictor *predictor = model_predictor(model, request);
+
+	if (predictor->outlives_model)
+		arena_destroy(opened);
+	else
+		scorers->model_bytes += MemoryContextMemAllocated((MemoryContext) opened, false);
+	return predictor;
+}
+
+static Scorer
+create_scorer(FunctionCallInfo fcinfo, Scorers *scorers, ScorerKey key)
 {
 	static const char *const unseen_choices[] = {"error", "null", NULL};
+	const Text *words = scorers->words->entries;
 	bool unseen_is_null =
-		choose("choice for unseen levels:", from_server(names[2]), unseen_choices) == 1;
+		choose("choice for unseen levels:", from_server(words[key.unseen]), unseen_choices) == 1;
 	MemoryContext outer = MemoryContextSwitchTo(scorers->context);
-	const Model *model =
-		model_decode(bytes_of(PointerGetDatum(PG_DETOAST_DATUM_COPY(PG_GETARG_DATUM(MODEL)))));
-	Scorer *scorer = NEW(Scorer);
 
 	if (!scorers->input.columns)
 		scorers->input = record_columns(PG_GETARG_DATUM(INPUT));
-	for (size_t i = 0; i < COUNT_OF(scorer->names); i++)
-		scorer->names[i] = text_copy(names[i]);
-	scorer->predictor = model_predictor(
-		model, (PredictRequest){from_server(scorer->names[1]), unseen_is_null, scorers->input});
-	scorer->reader =
-		scorers->last && have_same_fields(scorers->last->predictor, scorer->predictor)
-			? scorers->last->reader
-			: record_reader_create(scorer->predictor->fields, scorer->predictor->field_count);
+
+	Predictor *predictor =
+		open_model(scorers, PG_GETARG_DATUM(MODEL),
+				   (PredictRequest){from_server(words[key.kind]), unseen_is_null, scorers->input});
+	Scorer scorer = {predictor, scorers->last.reader};
+
+	if (!scorer.reader || !have_same_fields(scorers->last.predictor, predictor))
+		scorer.reader = record_reader_create(predictor->fields, predictor->field_count);
 	MemoryContextSwitchTo(outer);
 	return scorer;
 }
@@ -98,36 +144,34 @@ forget_scorers(Scorers *scorers)
 
 	MemoryContext outer = MemoryContextSwitchTo(scorers->context);
 
-	scorers->by_code = NEW_ARRAY(Scorer *, 0);
+	scorers->by_code = NEW_ARRAY(Scorer, 0);
+	scorers->words = dictionary_create();
 	scorers->keys = dictionary_create();
 	MemoryContextSwitchTo(outer);
 }
 
-static const Scorer *
-find_scorer(FunctionCallInfo fcinfo, Scorers *scorers, const Text *names)
+static void
+switch_scorer(FunctionCallInfo fcinfo, Scorers *scorers, ScorerKey key)
 {
-	Writer key = writer_create();
+	Text name = {(const char *) &key, sizeof key};
+	uint32_t code = dictionary_find(scorers->keys, name);
 
-	for (size_t i = 0; i < COUNT_OF(scorers->last->names); i++)
-		write_text(&key, names[i]);
+	if (UNLIKELY(code == NO_CODE))
+	{
+		if (MemoryContextMemAllocated(scorers->context, false) + scorers->model_bytes >
+			host_row_budget())
+		{
+			forget_scorers(scorers);
+			key = key_of(fcinfo, scorers);
+		}
 
-	uint32_t code = scorers->keys ? dictionary_find(scorers->keys, writer_text(&key)) : NO_CODE;
+		Scorer scorer = create_scorer(fcinfo, scorers, key);
 
-	if (code != NO_CODE)
-		return scorers->by_code[code];
-	if (!scorers->keys || MemoryContextMemAllocated(scorers->context, false) > host_row_budget())
-		forget_scorers(scorers);
-
-	Scorer *scorer = create_scorer(fcinfo, scorers, names);
-
-	RESERVE(scorers->by_code, scorers->capacity, scorers->keys->count + 1);
-	return scorers->by_code[dictionary_code(scorers->keys, writer_text(&key))] = scorer;
-}
-
-static inline Text
-text_or(FunctionCallInfo fcinfo, int n, Text fallback)
-{
-	return ARG_IS_DEFAULT(n) ? fallback : bytes_of(PG_GETARG_DATUM(n));
+		RESERVE(scorers->by_code, scorers->capacity, scorers->keys->count + 1);
+		scorers->by_code[code = dictionary_code(scorers->keys, name)] = scorer;
+	}
+	scorers->last = scorers->by_code[code];
+	scorers->last_key = key;
 }
 
 PG_FUNCTION_INFO_V1(attrib_predict);
@@ -144,19 +188,18 @@ attrib_predict(PG_FUNCTION_ARGS)
 
 		scorers = MemoryContextAllocZero(parent, sizeof *scorers);
 		scorers->context = AllocSetContextCreate(parent, "attrib models", ALLOCSET_DEFAULT_SIZES);
+		forget_scorers(scorers);
 		fcinfo->flinfo->fn_extra = scorers;
 	}
 
-	Text names[] = {model_name(PG_GETARG_DATUM(MODEL)), text_or(fcinfo, KIND, TEXT("response")),
-					text_or(fcinfo, UNSEEN, TEXT("error"))};
-	const Scorer *scorer = scorers->last;
+	ScorerKey key = key_of(fcinfo, scorers);
 
-	if (!scorer || !text_equal(names[0], scorer->names[0]) ||
-		!text_equal(names[1], scorer->names[1]) || !text_equal(names[2], scorer->names[2]))
-		scorer = scorers->last = find_scorer(fcinfo, scorers, names);
+	if (!scorers->last.predictor || memcmp(&key, &scorers->last_key, sizeof key) != 0)
+		switch_scorer(fcinfo, scorers, key);
 
-	const FieldValue *values = record_read(scorer->reader, PG_GETARG_DATUM(INPUT));
-	double prediction = values ? scorer->predictor->predict(scorer->predictor, values) : NAN;
+	Scorer scorer = scorers->last;
+	const FieldValue *values = record_read(scorer.reader, PG_GETARG_DATUM(INPUT));
+	double prediction = values ? scorer.predictor->predict(scorer.predictor, values) : NAN;
 
 	if (isnan(prediction))
 		PG_RETURN_NULL();

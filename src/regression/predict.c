@@ -23,16 +23,28 @@ static const char *const prediction_names[] = {
 	"response", "link",     "variance",         "precision",         "zero",
 	"one",      "residual", "pearson_residual", "deviance_residual", NULL};
 
+/* One part of the model.  Its coder is NULL if it is not needed. */
+typedef struct LinearPart
+{
+	Coder *coder;
+	const double *values;
+	const double *directions; /* as in Coefficients */
+	uint32_t direction_count;
+	uint32_t size;
+} LinearPart;
+
 typedef struct RegressionPredictor
 {
 	Predictor base;
-	Stored stored;
+	const Family *family;
 	Prediction wanted;
-	Coder *coders[PARTS]; /* NULL for a part that is not needed */
-	size_t response_field;
-	size_t trials_field;
-	double n;
+	LinearPart parts[PARTS];
 	double residual_sd;
+
+	/* For residuals. */
+	Variable response;   /* its slot is its field */
+	size_t trials_field; /* or NO_SLOT */
+	double squeezed_n;   /* or 0 */
 } RegressionPredictor;
 
 /* The distribution of a row's response. */
@@ -64,7 +76,7 @@ chance_of_one(const double *eta)
 static Outlook
 outlook_of(const RegressionPredictor *self, const double *eta)
 {
-	const Family *family = self->stored.family;
+	const Family *family = self->family;
 
 	if (family == &linear_family)
 		return (Outlook){eta[PART_MEAN], self->residual_sd * self->residual_sd};
@@ -95,7 +107,7 @@ static double
 deviance_residual(const RegressionPredictor *self, const double *eta, double y, double trials,
 				  double residual)
 {
-	const Family *family = self->stored.family;
+	const Family *family = self->family;
 	RowTerms row;
 
 	if (family == &linear_family)
@@ -122,17 +134,16 @@ deviance_residual(const RegressionPredictor *self, const double *eta, double y, 
 static double
 residual_of(const RegressionPredictor *self, const FieldValue *values, const double *eta)
 {
-	const Heading *heading = &self->stored.heading;
-	double y = variable_transform(&heading->response, values[self->response_field].number);
-	double trials = heading->trials.bytes ? values[self->trials_field].number : 1;
+	double y = variable_transform(&self->response, values[self->response.slot].number);
+	double trials = self->trials_field != NO_SLOT ? values[self->trials_field].number : 1;
 	Outlook outlook = outlook_of(self, eta);
 
-	if (self->stored.family != &linear_family && (y < 0 || y > trials))
+	if (self->family != &linear_family && (y < 0 || y > trials))
 		FAIL(PROBLEM_OUT_OF_RANGE,
-			 formatted("response %s must lie between 0 and %g", quoted(heading->response.column),
+			 formatted("response %s must lie between 0 and %g", quoted(self->response.column),
 					   trials),
 			 formatted("One row has the value %g.", y), "Scale it as it was for the fit.");
-	y = heading->boundary == BOUNDARY_SQUEEZE ? squeezed(y, self->n) : y / trials;
+	y = self->squeezed_n > 0 ? squeezed(y, self->squeezed_n) : y / trials;
 
 	double residual = y - outlook.mean;
 
@@ -145,19 +156,16 @@ residual_of(const RegressionPredictor *self, const FieldValue *values, const dou
 
 /* As coefficients_predict() gives it for a block. */
 static double
-linear_predictor(const Part *part, const Coder *coder)
+linear_predictor(const LinearPart *part)
 {
-	Coefficients coefficients = part->coefficients;
-
-	for (size_t d = 0; d < coefficients.direction_count; d++)
+	for (size_t d = 0; d < part->direction_count; d++)
 	{
-		double margin =
-			coder_times(coder, coefficients.directions + d * part->design->column_count);
+		double margin = coder_times(part->coder, part->directions + d * part->size);
 
 		if (fabs(margin) > SEPARATED_MARGIN)
 			return copysign(CERTAIN, margin);
 	}
-	return coder_times(coder, coefficients.values) + coder_offset(coder);
+	return coder_times(part->coder, part->values) + coder_offset(part->coder);
 }
 
 static double
@@ -168,17 +176,19 @@ predict(Predictor *base, const FieldValue *values)
 
 	for (PartName name = PART_MEAN; name < PARTS; name++)
 	{
-		if (!self->coders[name])
+		const LinearPart *part = &self->parts[name];
+
+		if (!part->coder)
 			continue;
-		if (!coder_load(self->coders[name], values))
+		if (!coder_load(part->coder, values))
 			return NAN;
-		eta[name] = linear_predictor(&self->stored.parts[name], self->coders[name]);
+		eta[name] = linear_predictor(part);
 	}
 	switch (self->wanted)
 	{
 		case PREDICT_RESPONSE:
-			return self->stored.family == &logit_family ? logistic(eta[PART_MEAN])
-														: outlook_of(self, eta).mean;
+			return self->family == &logit_family ? logistic(eta[PART_MEAN])
+												 : outlook_of(self, eta).mean;
 		case PREDICT_LINK:
 			return fabs(eta[PART_MEAN]) == CERTAIN ? eta[PART_MEAN] * INFINITY : eta[PART_MEAN];
 		case PREDICT_VARIANCE:
@@ -212,35 +222,60 @@ is_needed(PartName name, Prediction wanted)
 	}
 }
 
+static LinearPart
+copy_part(const Part *part, FieldList *fields, bool unseen_is_null)
+{
+	size_t size = part->design->column_count, directions = part->coefficients.direction_count;
+
+	return (LinearPart){coder_create(part->design, fields, unseen_is_null),
+						COPY_OF(part->coefficients.values, size),
+						COPY_OF(part->coefficients.directions, (directions * size)),
+						(uint32_t) directions, (uint32_t) size};
+}
+
+static void
+prepare_residuals(RegressionPredictor *self, const Stored *stored, FieldList *fields)
+{
+	const Heading *heading = &stored->heading;
+	Text column = text_copy(heading->response.column);
+
+	self->response = (Variable){column, heading->response.transform,
+								field_list_add(fields, (Field){column, FIELD_NUMBER})};
+	self->trials_field =
+		heading->trials.bytes
+			? field_list_add(fields, (Field){text_copy(heading->trials), FIELD_NUMBER})
+			: NO_SLOT;
+	if (heading->boundary == BOUNDARY_SQUEEZE)
+		self->squeezed_n = metrics_get(stored->metrics, "n");
+}
+
 Predictor *
 create_regression_predictor(const Model *model, PredictRequest request)
 {
+	Arena *scratch = arena_create();
+	Arena *outer = arena_enter(scratch);
+	Stored stored = stored_regression(model, "predict");
+
+	arena_enter(outer);
+
 	RegressionPredictor *self = NEW(RegressionPredictor);
-	const Stored *stored = &self->stored;
 	FieldList fields = field_list_create();
 
-	self->stored = stored_regression(model, "predict");
+	self->family = stored.family;
 	self->wanted = (Prediction) choose("kind of prediction", request.kind, prediction_names);
 	if (self->wanted >= PREDICT_PRECISION && self->wanted <= PREDICT_ONE &&
-		stored->method != METHOD_BETA)
+		stored.method != METHOD_BETA)
 		FAIL(PROBLEM_BAD_ARGUMENT,
 			 formatted("a %s model has no prediction of kind \"%s\"", model_kind(model)->name,
 					   prediction_names[self->wanted]),
 			 .hint = "Only models from beta_agg have one.");
 	for (PartName name = PART_MEAN; name < PARTS; name++)
-		if (stored->parts[name].design && is_needed(name, self->wanted))
-			self->coders[name] =
-				coder_create(stored->parts[name].design, &fields, request.unseen_is_null);
+		if (stored.parts[name].design && is_needed(name, self->wanted))
+			self->parts[name] = copy_part(&stored.parts[name], &fields, request.unseen_is_null);
 	if (self->wanted >= PREDICT_RESIDUAL)
-	{
-		self->response_field =
-			field_list_add(&fields, (Field){stored->heading.response.column, FIELD_NUMBER});
-		if (stored->heading.trials.bytes)
-			self->trials_field =
-				field_list_add(&fields, (Field){stored->heading.trials, FIELD_NUMBER});
-	}
-	self->n = metrics_get(stored->metrics, "n");
-	self->residual_sd = metrics_get(stored->metrics, "residual_sd");
-	self->base = (Predictor){fields.items, fields.count, predict};
+		prepare_residuals(self, &stored, &fields);
+	self->residual_sd = metrics_get(stored.metrics, "residual_sd");
+	self->base = (Predictor){fields.items, fields.count, predict, .outlives_model = true};
+	arena_destroy(scratch);
 	return &self->base;
 }

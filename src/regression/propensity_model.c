@@ -132,16 +132,22 @@ create_predictor(const Model *model, PredictRequest request)
 {
 	static const char *const kinds[] = {"response", "link", NULL};
 	PropensityPredictor *predictor = NEW(PropensityPredictor);
-	const Design *design = model_design(model, "design");
 	FieldList fields = field_list_create();
+	Arena *scratch = arena_create();
+	Arena *outer = arena_enter(scratch);
+	const Design *design = model_design(model, "design");
+	NumberList coefficients = model_numbers(model, "coefficients", design->column_count);
 
+	arena_enter(outer);
 	predictor->coder = coder_create(design, &fields, request.unseen_is_null);
-	predictor->base = (Predictor){fields.items, fields.count, predict_propensity};
-	predictor->coefficients = model_numbers(model, "coefficients", design->column_count).items;
+	predictor->base =
+		(Predictor){fields.items, fields.count, predict_propensity, .outlives_model = true};
+	predictor->coefficients = COPY_OF(coefficients.items, coefficients.count);
 	predictor->family = model_integer(model, "link", LINK_LOGIT, LINK_PROBIT) == LINK_PROBIT
 							? &probit_family
 							: &logit_family;
 	predictor->gives_link = choose("kind of prediction", request.kind, kinds) == 1;
+	arena_destroy(scratch);
 	return &predictor->base;
 }
 

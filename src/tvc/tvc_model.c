@@ -24,6 +24,7 @@ typedef struct TvcPredictor
 	size_t unit_field;
 	UnitIndex units; /* without names if there are no unit effects */
 	Coder *coder;
+	Block *row;
 	double *x;
 } TvcPredictor;
 
@@ -110,7 +111,7 @@ predict(Predictor *base, const FieldValue *values)
 	if (self->kind == PREDICT_UNSEEN)
 		return is_unseen;
 
-	const Block *row = coder_read(self->coder, values);
+	const Block *row = coder_read(self->coder, values, self->row);
 
 	if (!row || (is_unseen && self->unseen_is_null))
 		return NAN;
@@ -146,6 +147,7 @@ create_predictor(const Model *model, PredictRequest request)
 		self->units = model_unit_index(model);
 	}
 	self->coder = coder_create(loaded->design, &fields, request.unseen_is_null);
+	self->row = block_create(loaded->design, 1);
 	self->x = NEW_ARRAY(double, loaded->design->column_count);
 	self->base = (Predictor){fields.items, fields.count, predict};
 	return &self->base;

@@ -63,8 +63,14 @@ SELECT is_empty($$
     WHERE model IS NOT NULL GROUP BY region HAVING abs(sum(attrib.predict(model, t, 'residual'))) > 1e-8 $$,
     'predict follows a model that changes from row to row');
 SET LOCAL attrib.work_mem = '64kB';
-SELECT cmp_ok(abs(sum(attrib.predict(model, t, 'residual'))), '<', 1e-8::float8, 'also when it cannot keep them all')
-FROM groups JOIN (SELECT *, region || device AS place FROM shuffled) t USING (region);
+SELECT is_empty($$
+    SELECT id FROM groups JOIN (SELECT *, region || device AS place FROM shuffled WHERE id <= 500) t USING (region),
+                   unnest('{response, link, residual, Response, Link, Residual}'::text[]) WITH ORDINALITY k (kind, n),
+                   LATERAL (SELECT estimate_of(model, '(Intercept)') + x * estimate_of(model, 'x')
+                                   + coalesce(estimate_of(model, 'place', place), 0) AS eta OFFSET 0) e
+    WHERE abs(attrib.predict(model, t, kind)
+              - (ARRAY[bought::int - 1 / (1 + exp(-eta)), 1 / (1 + exp(-eta)), eta])[1 + n % 3]) > 1e-12 $$,
+    'also when the kind changes too, and it cannot keep them all');
 RESET attrib.work_mem;
 SELECT models_agree(model, fit($$ linear_agg('spend ~ x', t) $$, '(SELECT * FROM visits WHERE id <= ' || id || ')'), 'a window of ' || id || ' rows')
 FROM (SELECT id, attrib.linear_agg('spend ~ x', t) OVER (ORDER BY id) AS model FROM visits t WHERE id <= 40) w WHERE id IN (5, 40);
