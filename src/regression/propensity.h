@@ -113,6 +113,7 @@ extern const Column overlap_columns[9];
 extern const Column balance_columns[6];
 extern const Column histogram_columns[4];
 
-extern Diagnostics comparison_diagnostics(const Comparison *comparison);
+/* `terms` are those of the propensity. */
+extern Diagnostics comparison_diagnostics(const Comparison *comparison, const FormulaPart *terms);
 
 #endif

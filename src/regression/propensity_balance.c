@@ -41,6 +41,7 @@ typedef struct Weighted
 
 typedef struct Survey
 {
+	Block *block; /* the columns as written, each less a constant, unlike the fit's */
 	Weighted weightings[WEIGHTING_COUNT];
 	double *column_squares[2]; /* by arm */
 	double lowest;
@@ -50,9 +51,8 @@ typedef struct Survey
 } Survey;
 
 static ALWAYS_INLINE void
-add_weighting(const Pass *pass, const double *weights, Weighted *weighted)
+add_weighting(const Block *block, const RowTerms *rows, const double *weights, Weighted *weighted)
 {
-	const RowTerms *rows = pass->rows;
 	double counted[BLOCK_ROWS], largest = weighted->largest;
 
 #pragma omp simd reduction(max : largest)
@@ -63,14 +63,14 @@ add_weighting(const Pass *pass, const double *weights, Weighted *weighted)
 	}
 	weighted->largest = largest;
 	weighted->squares += dot(counted, weights, rows->count);
-	block_add_transposed(pass->blocks[0], counted, weighted->sums);
+	block_add_transposed(block, counted, weighted->sums);
 }
 
 /* Leaves the block's entries squared. */
 static ALWAYS_INLINE void
-add_column_squares(const Pass *pass, Survey *survey)
+add_column_squares(const RowTerms *rows, Survey *survey)
 {
-	const Block *block = pass->blocks[0];
+	const Block *block = survey->block;
 	double counted[BLOCK_ROWS];
 
 #pragma omp simd
@@ -82,7 +82,7 @@ add_column_squares(const Pass *pass, Survey *survey)
 	for (int d = 0; d < 2; d++)
 	{
 		for (size_t i = 0; i < block->count; i++)
-			counted[i] = pass->rows->w[i] * (pass->rows->y[i] == d);
+			counted[i] = rows->w[i] * (rows->y[i] == d);
 		block_add_transposed(block, counted, survey->column_squares[d]);
 	}
 }
@@ -114,9 +114,10 @@ survey_rows(Pass *pass, void *context)
 		weights[ATE_TREATED][i] = d * v;
 		weights[ATT_UNTREATED][i] = (1 - d) * v * e[i];
 	}
+	block_load(survey->block, pass->blocks[0]->rows, rows->count);
 	for (int k = 0; k < WEIGHTING_COUNT; k++)
-		add_weighting(pass, weights[k], &survey->weightings[k]);
-	add_column_squares(pass, survey);
+		add_weighting(survey->block, rows, weights[k], &survey->weightings[k]);
+	add_column_squares(rows, survey);
 }
 
 static double
@@ -167,11 +168,13 @@ add_effect(const Survey *survey, const Fit *fit, bool is_att, Diagnostics tables
 }
 
 Diagnostics
-comparison_diagnostics(const Comparison *comparison)
+comparison_diagnostics(const Comparison *comparison, const FormulaPart *terms)
 {
 	const Fit *fit = comparison->fits[NUISANCE_PROPENSITY];
 	size_t columns = fit->pass->shape.size;
-	Survey survey = {.column_squares = {NEW_ZEROS(double, columns), NEW_ZEROS(double, columns)},
+	const Design *written = design_create(comparison->frame, terms, CENTRED_ON_INTERCEPT);
+	Survey survey = {.block = block_create(written, fit->pass->blocks[0]->capacity),
+					 .column_squares = {NEW_ZEROS(double, columns), NEW_ZEROS(double, columns)},
 					 .lowest = 1};
 	Diagnostics tables = {TABLE_NEW(overlap_columns), TABLE_NEW(balance_columns),
 						  TABLE_NEW(histogram_columns)};

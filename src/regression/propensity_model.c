@@ -258,7 +258,7 @@ propensity_model(Collection *collection, const CausalFormulas *formulas,
 	Comparison comparison = comparison_of(collection, formulas, options);
 	const Fit *propensity = comparison.fits[NUISANCE_PROPENSITY];
 	Estimates estimates = comparison_estimates(&comparison);
-	Diagnostics diagnostics = comparison_diagnostics(&comparison);
+	Diagnostics diagnostics = comparison_diagnostics(&comparison, &formulas->selection);
 	Model *model = model_new(&propensity_kind);
 	Text *texts = NEW_ARRAY(Text, 2);
 

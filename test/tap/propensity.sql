@@ -97,6 +97,14 @@ SELECT rows_agree(effects_of('users', 'd ~ x', 'amount ~ x', '{"trim": 0.2, "clu
 SELECT results_eq(format($$ SELECT level FROM attrib.balance((%s)) WHERE effect = 'ate' AND term = 'g' $$,
                          call_on('users', 'd ~ x + g', 'amount ~ x', '{"trim": 0.2, "reference": {"g": "b"}}')),
                   $$ VALUES ('a'), ('c') $$, 'and keeps the reference level');
+CREATE VIEW aged AS
+SELECT *, age * (g = 'b')::int AS in_b, age * z AS by_z FROM (SELECT *, 2000 + x AS age, x * x AS z FROM users) u;
+SELECT rows_agree(format($$ SELECT term, smd_before FROM attrib.balance((%s))
+                            WHERE effect = 'att' AND (term, level) IS DISTINCT FROM ('age:g', 'c') AND term LIKE 'age:%%' $$,
+                         call_on('aged', 'd ~ age * (g + z)', 'amount ~ x')), $$
+    SELECT term, (avg(v) FILTER (WHERE d::int = 1) - avg(v) FILTER (WHERE d::int = 0)) / stddev(v) FILTER (WHERE d::int = 1)
+    FROM aged, LATERAL (VALUES ('age:g', in_b), ('age:z', by_z)) p (term, v) GROUP BY term $$,
+    'the balance of a product is that of its column as written', 1e-9);
 CALL use_workers(2);
 SELECT matches(plan_of(call_on('users', 'd ~ x', 'bought ~ x')), 'Partial Mode: "Partial"', 'it runs in parallel');
 SELECT rows_agree(effects_of('users', 'd ~ x + g', 'bought ~ x * g'), 'TABLE alone', 'with the same answer', 1e-7);
