@@ -251,7 +251,7 @@ report_lasso(Report *report)
 
 	double largest = descent_largest_lambda(lasso.descent);
 
-	walk_grid(&lasso, largest, fit.totals.weight);
+	walk_grid(&lasso, largest, fmax(fit.totals.weight, (double) report->frame->row_count));
 
 	size_t row = settle(&lasso, &fit.value);
 	Cell *chosen = lasso.path->cells + row * lasso.path->column_count;
