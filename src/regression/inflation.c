@@ -4,65 +4,86 @@
  *
  * With the intercept swept out of the information I, the factor of term T is
  * det(I_TT) det((I^-1)_TT).  For a wide term, the latter is det(I without T) / det(I).
+ *
+ * I is that of the columns as written, which is nearly singular if a number in a product
+ * lies far from zero.  So a narrow term's inverse comes from the fit's centred factor.
  */
 #include "design/centring.h"
 #include "regression/covariance.h"
 
 #define WIDEST_SOLVED_TERM 96
 
-/* Undoing the centring loses about the square of an adjusted factor in precision. */
+/* For a wide term, undoing the centring loses about the square of an adjusted factor in precision.
+ */
 #define GREATEST_ENTANGLED_FACTOR 1e6
 
 typedef struct Inflation
 {
 	const Fit *fit;
 	bool has_intercept;
-	Symmetric information;
-	Cholesky *factor; /* of that, or NULL if it is not positive definite */
+	Symmetric written; /* the information, uncentred; without rows until a term needs it */
 	Cholesky *spare;
 } Inflation;
 
-/* Of the information, over the kept columns within or without a term. */
+/* Over the intercept, and the kept columns within or without `width` from `first`. */
 static double
-part_log_determinant(Inflation *inflation, const DesignTerm *term, bool within)
+log_determinant(Inflation *inflation, Symmetric information, size_t first, size_t width,
+				bool within)
 {
-	Shape shape = inflation->information.shape;
+	Shape shape = information.shape;
 	bool *left_out = NEW_ARRAY(bool, shape.size);
 
 	if (!inflation->spare)
 		inflation->spare = cholesky_create(shape);
 	for (size_t j = 0; j < shape.size; j++)
-		left_out[j] = inflation->fit->left_out[j] || ((j - term->first < term->width) != within &&
-													  !(j == 0 && inflation->has_intercept));
-	return cholesky_factor(inflation->spare, inflation->information, left_out)
+		left_out[j] = inflation->fit->left_out[j] ||
+					  ((j - first < width) != within && !(j == 0 && inflation->has_intercept));
+	return cholesky_factor(inflation->spare, information, left_out)
 			   ? cholesky_log_determinant(inflation->spare)
 			   : NAN;
 }
 
 static double
-wide_inflation(Inflation *inflation, const DesignTerm *term)
+wide_log_factor(Inflation *inflation, Symmetric information, const DesignTerm *term)
 {
-	double corner = inflation->has_intercept ? symmetric_get(inflation->information, 0, 0) : 1;
+	double corner = inflation->has_intercept ? symmetric_get(information, 0, 0) : 1;
+	double whole = information.rows == inflation->fit->information.rows
+					   ? cholesky_log_determinant(inflation->fit->factor)
+					   : log_determinant(inflation, information, 0, 0, false);
 
-	return exp(part_log_determinant(inflation, term, true) - log(corner) +
-			   part_log_determinant(inflation, term, false) -
-			   cholesky_log_determinant(inflation->factor));
+	return log_determinant(inflation, information, term->first, term->width, true) - log(corner) +
+		   log_determinant(inflation, information, term->first, term->width, false) - whole;
+}
+
+/* Fills the lower triangle of (I^-1)_TT. */
+static void
+invert_for_term(const Fit *fit, const DesignTerm *term, Matrix inverse)
+{
+	size_t width = term->width, size = fit->information.shape.size;
+	double *values = NEW_ZEROS(double, 2 * width * size);
+	Matrix written = matrix_of(values, width, size);
+	Matrix solved = matrix_of(values + width * size, width, size);
+
+	for (size_t i = 0; i < width; i++)
+		design_uncentring_row(fit->regression->designs[0], term->first + i, matrix_row(written, i));
+	memcpy(solved.values, written.values, width * size * sizeof(double));
+	cholesky_solve_rows(fit->factor, solved);
+	for (size_t i = 0; i < width; i++)
+		for (size_t j = 0; j <= i; j++)
+			matrix_row(inverse, i)[j] = dot(matrix_row(solved, i), matrix_row(written, j), size);
+	host_free(values);
 }
 
 static double
-narrow_inflation(const Inflation *inflation, const DesignTerm *term)
+narrow_log_factor(const Inflation *inflation, Symmetric information, const DesignTerm *term)
 {
-	Symmetric information = inflation->information;
-	size_t width = term->width, size = information.shape.size, first = term->first;
-	double *values = NEW_ZEROS(double, (size + width) * width);
-	Matrix rows = matrix_of(values, width, size),
-		   own = matrix_of(values + width * size, width, width);
-	Matrix inverse = matrix_block(rows, 0, first, width, width);
-	double product = 1;
+	size_t width = term->width, first = term->first;
+	double *values = NEW_ZEROS(double, 2 * width * width);
+	Matrix own = matrix_of(values, width, width);
+	Matrix inverse = matrix_of(values + width * width, width, width);
+	double sum = 0;
 
-	for (size_t i = 0; i < width; i++)
-		matrix_row(inverse, i)[i] = 1;
-	cholesky_solve_rows(inflation->factor, rows);
+	invert_for_term(inflation->fit, term, inverse);
 	for (size_t i = 0; i < width; i++)
 	{
 		double mean = inflation->has_intercept ? symmetric_get(information, 0, first + i) /
@@ -76,59 +97,58 @@ narrow_inflation(const Inflation *inflation, const DesignTerm *term)
 			matrix_row(own, i)[i] = matrix_row(inverse, i)[i] = INFINITY;
 	}
 	if (!cholesky_in_place(own) || !cholesky_in_place(inverse))
-		product = NAN;
+		sum = NAN;
 	for (size_t i = 0; i < width; i++)
 		if (!inflation->fit->left_out[first + i])
-			product *= matrix_row(own, i)[i] * matrix_row(inverse, i)[i];
+			sum += log(matrix_row(own, i)[i] * matrix_row(inverse, i)[i]);
 	host_free(values);
-	return product * product;
+	return 2 * sum;
 }
 
 /* Centring on another term than the intercept changes the factors of both. */
-static void
-disentangle(Inflation *inflation)
+static Symmetric
+written_information(Inflation *inflation)
 {
-	const Fit *fit = inflation->fit;
-	Shape shape = fit->information.shape;
+	Symmetric centred = inflation->fit->information;
 
-	inflation->factor = NULL;
-	if (!has_room(shape, MATRICES_OF_A_FIT + 2))
-		return;
-	inflation->information = symmetric_zeros(shape);
-	memcpy(inflation->information.rows, fit->information.rows,
-		   shape_length(shape) * sizeof(double));
-	design_disentangle(fit->regression->designs[0], inflation->information);
-	inflation->factor = cholesky_create(shape);
-	if (!cholesky_factor(inflation->factor, inflation->information, fit->left_out))
-		inflation->factor = NULL;
+	if (!inflation->written.rows)
+	{
+		inflation->written = symmetric_zeros(centred.shape);
+		memcpy(inflation->written.rows, centred.rows, shape_length(centred.shape) * sizeof(double));
+		design_disentangle(inflation->fit->regression->designs[0], inflation->written);
+	}
+	return inflation->written;
 }
 
 void
 variance_inflation(const Fit *fit, double *factors, double *adjusted)
 {
 	const Design *design = fit->regression->designs[0];
-	Inflation inflation = {fit, design->has_intercept && !fit->left_out[0], fit->information,
-						   fit->factor};
+	Inflation inflation = {fit, design->has_intercept && !fit->left_out[0]};
 
-	for (int is_entangled = 0; is_entangled < 2; is_entangled++)
-		for (size_t t = design->has_intercept; t < design->term_count; t++)
-		{
-			const DesignTerm *term = &design->terms[t];
-			double width = 0;
+	for (size_t t = design->has_intercept; t < design->term_count; t++)
+	{
+		const DesignTerm *term = &design->terms[t];
+		bool is_entangled = term_is_entangled(design, term);
+		bool is_wide = term->width > WIDEST_SOLVED_TERM;
+		double width = 0;
 
-			for (size_t j = term->first; j < term->first + term->width; j++)
-				width += !fit->left_out[j];
-			if (width == 0 || term_is_entangled(design, term) != is_entangled)
-				continue;
-			if (is_entangled && inflation.factor == fit->factor)
-				disentangle(&inflation);
-			if (!inflation.factor)
-				return;
-			factors[t] = term->width > WIDEST_SOLVED_TERM ? wide_inflation(&inflation, term)
-														  : narrow_inflation(&inflation, term);
-			adjusted[t] = width > 1 ? pow(factors[t], 0.5 / width) : sqrt(factors[t]);
-			if (is_entangled && adjusted[t] > GREATEST_ENTANGLED_FACTOR)
-				factors[t] = adjusted[t] = NAN;
-			host_check_interrupts();
-		}
+		for (size_t j = term->first; j < term->first + term->width; j++)
+			width += !fit->left_out[j];
+		if (width == 0 ||
+			(is_entangled && !has_room(fit->information.shape, MATRICES_OF_A_FIT + 2)))
+			continue;
+
+		Symmetric information = is_entangled ? written_information(&inflation) : fit->information;
+
+		/* The factor of many columns can pass the largest number, while its root is small. */
+		double log_factor = is_wide ? wide_log_factor(&inflation, information, term)
+									: narrow_log_factor(&inflation, information, term);
+
+		factors[t] = exp(log_factor);
+		adjusted[t] = exp(log_factor / (2 * width));
+		if (is_entangled && is_wide && adjusted[t] > GREATEST_ENTANGLED_FACTOR)
+			factors[t] = adjusted[t] = NAN;
+		host_check_interrupts();
+	}
 }

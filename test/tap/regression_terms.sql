@@ -190,9 +190,36 @@ SELECT is((SELECT versus FROM attrib.compare(fit(format($$ linear_agg('spend ~ %
 SELECT results_eq($$ SELECT message FROM unnest(ARRAY[29, 30]) clusters, attrib.warnings((
                          SELECT attrib.linear_agg('spend ~ x', t, '{"cluster": "shop"}') FROM (SELECT *, id % clusters AS shop FROM visits) t)) $$,
                   ARRAY['errors rest on only 29 clusters'], 'few clusters get a warning');
-SELECT is(array_agg(vif IS NULL ORDER BY shift), '{f, t}', 'a VIF that rounding has spoilt is NULL')
-FROM unnest(ARRAY[1e4, 1e8]) shift, attrib.coefficients((
-    SELECT attrib.linear_agg('spend ~ far * z', t) FROM (SELECT *, x + shift AS far FROM visits) t)) WHERE term = 'z';
+
+-- The VIF of z beside far and far:z, from the sums of squares in exact arithmetic.
+CREATE VIEW shifted AS
+SELECT shift, id, spend, round(1024 * x)::numeric + shift AS far, round(1024 * z)::numeric AS z
+FROM visits, unnest(ARRAY[1e6, 1e12]) shift;
+SELECT numbers_agree(ARRAY[(SELECT vif FROM attrib.coefficients(model) WHERE term = 'z')],
+                     ARRAY[zz * (ff * pp - fp * fp) / (zz * (ff * pp - fp * fp) - fz * (fz * pp - fp * zp) + zp * (fz * fp - ff * zp))],
+                     'the VIF of a product''s margin, with a number ' || shift || ' from zero', 1e-11)
+FROM (SELECT shift, attrib.linear_agg('spend ~ far * z', t) AS model,
+             count(*) * sum(far * far) - sum(far) * sum(far) AS ff, count(*) * sum(z * z) - sum(z) * sum(z) AS zz,
+             count(*) * sum(p * p) - sum(p) * sum(p) AS pp, count(*) * sum(far * z) - sum(far) * sum(z) AS fz,
+             count(*) * sum(far * p) - sum(far) * sum(p) AS fp, count(*) * sum(z * p) - sum(z) * sum(p) AS zp
+      FROM (SELECT *, far * z AS p FROM shifted) t GROUP BY shift) s;
+SELECT is(array_agg(vif IS NULL ORDER BY shift), '{f, t}', 'that of a wide term is NULL where rounding has spoilt it')
+FROM (SELECT shift, attrib.linear_agg('spend ~ far * factor(shop)', t) AS model
+      FROM (SELECT *, id % 100 AS shop FROM (SELECT id, spend, shift, x + shift AS far FROM visits, unnest(ARRAY[2, 1e7]) shift) v) t
+      GROUP BY shift) s, attrib.coefficients(model) WHERE term = 'shop' AND level = '1';
+
+-- Where each shop has x = 99 and 101 equally often, each of its columns has the factor 1 + 100^2.
+SELECT numbers_agree(ARRAY[adjusted_vif], ARRAY[sqrt(10001)], 'the adjusted VIF of ' || shops || ' levels, whose own overflows', 1e-6)
+FROM unnest(ARRAY[90, 200]) shops, attrib.coefficients((
+    SELECT attrib.linear_agg('spend ~ far * factor(shop)', t)
+    FROM (SELECT spend, id % shops AS shop, 99 + 2 * (id / shops % 2) AS far FROM visits WHERE id <= 4 * shops) t))
+WHERE term = 'shop' AND level = '1';
+
+SELECT is(count(DISTINCT round(span::numeric, 9)), 1::bigint, 'the grid of a LASSO is as long when its weights add up to 1')
+FROM (SELECT min(lambda) / max(lambda) AS span
+      FROM unnest(ARRAY[1, 0.005]) share, attrib.lasso_path((
+          SELECT attrib.lasso_agg('bought ~ x + z + pages', t, '{"weights": "share", "fold": "w"}')
+          FROM (SELECT *, share FROM visits WHERE id <= 200) t)) GROUP BY share) s;
 
 SELECT * FROM finish();
 ROLLBACK;
