@@ -15,7 +15,7 @@ typedef struct Assessment
 } Assessment;
 
 /*
- * Takes 8 * `rounds` points for each user, draw and component, in workers.  With
+ * Takes 32 * `rounds` points for each user, draw and component, in workers.  With
  * one draw, `held_out` is the log-likelihood under it.  Each user counts as a step
  * of progress.
  */

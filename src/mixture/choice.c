@@ -22,8 +22,8 @@
 
 /* Draws, and rounds of points for each, that score a user. */
 #define SCORED_DRAWS 100
-#define SCORED_ROUNDS 4
-#define ROUNDS_AT_THE_MEAN 64
+#define SCORED_ROUNDS 1
+#define ROUNDS_AT_THE_MEAN 16
 
 /* With a simpler model to fall back on, a fit is given up that looks this far past the limit. */
 #define HOPELESS 3

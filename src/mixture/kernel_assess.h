@@ -80,7 +80,7 @@ assess_component(Assessor *job, size_t block, const double *component, Random *r
 
 	for (size_t i = 0; i < component_length(job->draws.shape); i++)
 		job->component[i] = lanes_of((float) component[i]);
-	integrator_begin(job->integrator, count, 0, job->component);
+	job->integrator->component = job->component;
 	for (size_t t = 0; t < count; t++)
 		integrator_set_row(job->integrator, t, rows + t * (job->cohort->width + 1));
 	find_mode(job->integrator);
@@ -191,6 +191,7 @@ assess_block(Assessor *job, size_t block, Random random, float *results)
 
 	for (size_t k = 0; k < shape.components; k++)
 		memset(job->sums + k * job->stride, 0, used_length(job, block) * sizeof(Lanes));
+	integrator_begin(job->integrator, cohort_row_count(job->cohort, block), 0);
 	for (size_t draw = 0; draw < job->draws.count; draw++)
 		assess_draw(job, block, draw, &random);
 	for (size_t k = 0; k < shape.components; k++)

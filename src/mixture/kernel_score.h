@@ -12,7 +12,7 @@
 #define GROUPS (SCORING_DRAWS / LANES)
 
 /* This gives 16,384 points for each component, and an error near 0.3%. */
-#define HISTORY_ROUNDS 32
+#define HISTORY_ROUNDS 8
 
 static ALWAYS_INLINE Lanes
 chance_in_component(const Lanes *component, size_t width, const float *row)
@@ -52,7 +52,7 @@ stranger_chance(MixtureShape shape, const float *draws, const float *row)
 /* Weighs the components by the history's likelihood, in a running mean. */
 static void
 add_group(Integrator *integrator, MixtureShape shape, const Lanes *draws, size_t group,
-		  const float *rows, size_t history, size_t targets, Lanes *means)
+		  const float *rows, Lanes *means)
 {
 	Random random = random_stream(0, group);
 	Lanes total = {0}, row[1 + MOST_COEFFICIENTS];
@@ -61,8 +61,8 @@ add_group(Integrator *integrator, MixtureShape shape, const Lanes *draws, size_t
 	{
 		const Lanes *component = draws + group * draw_length(shape) + k * component_length(shape);
 
-		integrator_begin(integrator, history, targets, component);
-		for (size_t t = 0; t < history + targets; t++)
+		integrator->component = component;
+		for (size_t t = 0; t < all_rows(integrator); t++)
 		{
 			for (size_t j = 0; j <= shape.width; j++)
 				row[j] = lanes_of(rows[t * (1 + shape.width) + j]);
@@ -75,8 +75,8 @@ add_group(Integrator *integrator, MixtureShape shape, const Lanes *draws, size_t
 		Lanes share = k == 0 ? lanes_of(1) : lanes_logistic(weight - total);
 
 		total = k == 0 ? weight : lanes_log_sum(total, weight);
-		for (size_t t = 0; t < targets; t++)
-			means[t] = (1 - share) * means[t] + share * integral->chances[history + t];
+		for (size_t t = 0; t < integrator->target_count; t++)
+			means[t] = (1 - share) * means[t] + share * integral->chances[t];
 	}
 }
 
@@ -87,10 +87,11 @@ history_chances(MixtureShape shape, const float *draws, const float *rows, size_
 	Integrator *integrator = integrator_create(shape.width, history + targets);
 	Lanes *means = lanes_new(targets);
 
+	integrator_begin(integrator, history, targets);
 	set_zero(chances, targets);
 	for (size_t group = 0; group < GROUPS; group++)
 	{
-		add_group(integrator, shape, (const Lanes *) draws, group, rows, history, targets, means);
+		add_group(integrator, shape, (const Lanes *) draws, group, rows, means);
 		for (size_t t = 0; t < targets; t++)
 			chances[t] += lanes_sum(means[t]) / SCORING_DRAWS;
 	}

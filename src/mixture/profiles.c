@@ -6,7 +6,7 @@
 
 #include "base/tasks.h"
 
-#define PROFILE_ROUNDS 4
+#define PROFILE_ROUNDS 1
 #define MANY_USERS 100000
 
 /* A batch ends at this many numbers. */

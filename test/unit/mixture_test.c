@@ -229,7 +229,7 @@ static void
 test_fixed_model(void)
 {
 	DrawLanes lanes = draw_lanes(fixed_model, kernels);
-	Assessment both = assess_both(fixed_model, 2000);
+	Assessment both = assess_both(fixed_model, 500);
 	int64_t bits[6];
 	Profiles profiles = {2, 3, .floats = bits};
 	double chance;
@@ -294,14 +294,14 @@ test_two_segments(void)
 	double first = 0.9 * by_quadrature(-5, 0.5, 0, 4), second = 0.1 * by_quadrature(-2, 1, 0, 4);
 	double chance;
 
-	check_near(assess_both(model, 2000).profiles[AT_MEMBERSHIP], first / (first + second), 0.002,
+	check_near(assess_both(model, 500).profiles[AT_MEMBERSHIP], first / (first + second), 0.002,
 			   "memberships follow Bayes' rule");
 	score_history(draw_lanes(model, kernels), user_a, 4, 1, &chance);
 	check_near(chance,
 			   (0.9 * by_quadrature(-5, 0.5, 1, 4) + 0.1 * by_quadrature(-2, 1, 1, 4)) /
 				   (first + second),
 			   0.01, "and weigh the segments' scores");
-	check_near(assess_both(draws, 2000).held_out[1],
+	check_near(assess_both(draws, 500).held_out[1],
 			   log(2 / (1 / by_quadrature(-4, 1.5, 2, 2) + 1 / by_quadrature(-3, 1, 2, 2))), 0.002,
 			   "a held-out user's likelihood is the harmonic mean over draws");
 	for (int sd = 5; sd <= 45; sd += 20)
@@ -309,6 +309,21 @@ test_two_segments(void)
 			score_stranger(draw_lanes((MixtureDraws){{1, 1}, 1, (double[]){1, -9, sd}}, kernels),
 						   user_a + 8),
 			by_quadrature(-9, sd, 1, 0), 2e-5, "a wide spread is integrated well");
+}
+
+/* Each draw starts its search from the mode under the one before. */
+static void
+test_long_history(void)
+{
+	MixtureDraws draws = {{1, 1}, 2, (double[]){1, -4, 1.5, 1, 2, 1}};
+	UserList list = user_list_create(1);
+	float *rows = user_list_add(&list, 23);
+
+	for (size_t t = 0; t < 23; t++)
+		memcpy(rows + 2 * t, (float[]){0, t < 7 ? 1 : -1}, 2 * sizeof(float));
+	check_near(assess_users(cohort_create(&list, kernels->lanes), draws, 200, 1).held_out[0],
+			   log(2 / (1 / by_quadrature(-4, 1.5, 7, 16) + 1 / by_quadrature(2, 1, 7, 16))), 0.002,
+			   "a long history is integrated under draws that lie far from it");
 }
 
 static void
@@ -359,6 +374,7 @@ main(void)
 		test_fixed_model();
 		test_huge_history();
 		test_two_segments();
+		test_long_history();
 	}
 	test_gibbs_step(0);
 	test_gibbs_step(2);
