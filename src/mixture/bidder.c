@@ -32,6 +32,12 @@ struct Bidder
 	UserKind kind; /* which names are equal, given the types of both columns */
 };
 
+static Text
+key_bytes(const void *key)
+{
+	return (Text){key, USER_KEY_SIZE};
+}
+
 /* NO_TEXT if the name can be spelled in only one way. */
 static Text
 respell(const Bidder *bidder, Text name)

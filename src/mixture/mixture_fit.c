@@ -105,6 +105,9 @@ check_sample(const Sample *sample, const UserSource *source)
 {
 	Tally taken = sample->taken;
 	bool is_whole = taken.users == sample->all.users;
+	const char *size_hint = taken.users == sample->most_users
+								? "Raise the option \"max_users\" for a larger sample."
+								: "Fewer terms leave room for a larger sample.";
 
 	if (taken.users < 2)
 		FAIL(PROBLEM_BAD_DATA, "a mixture needs at least two users",
@@ -118,12 +121,11 @@ check_sample(const Sample *sample, const UserSource *source)
 			 is_whole
 				 ? NULL
 				 : formatted("That is in the sample of %zu users that is fitted.", taken.users),
-			 is_whole ? "The source needs rows that convert and rows that do not."
-					  : "Raise the option \"max_users\".");
+			 is_whole ? "The source needs rows that convert and rows that do not." : size_hint);
 	if (!is_whole)
 		NOTE(formatted("fitting a random sample of %zu of the %zu users", taken.users,
 					   sample->all.users),
-			 .hint = "The option \"max_users\" sets its size.");
+			 .hint = size_hint);
 }
 
 static Cohort *

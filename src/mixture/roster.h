@@ -9,7 +9,8 @@
 #define ATTRIB_MIXTURE_ROSTER_H
 
 #include "base/bytes.h"
-#include "store/dictionary.h"
+
+#define USER_KEY_SIZE (2 * sizeof(uint64_t))
 
 /* A user takes a vector lane, so sixteen times these rows must fit in memory. */
 #define MOST_USER_ROWS 100000
@@ -23,30 +24,30 @@ typedef enum UserKind
 	USERS_BY_KEY       /* a type that is no FIELD_LABEL */
 } UserKind;
 
+typedef struct RosterSlot RosterSlot;
+
 typedef struct Roster
 {
 	Text column;
 	UserKind kind;
-	Dictionary *keys;
-	Text *names; /* by the code of the key */
-	size_t capacity;
+	size_t count;
+	Writer entries; /* each a key, and a name with its length */
+	RosterSlot *slots;
+	size_t slot_count;
+	Arena *arena;
 } Roster;
 
 extern Roster *roster_create(Text column, UserKind kind);
 
 /* Of equal values that print differently, the bytewise first is kept. */
 extern void roster_add(Roster *roster, const uint64_t key[2], Text name);
-extern Text roster_name(const Roster *roster, const uint64_t key[2]); /* or NO_TEXT */
+
+/* Or NO_TEXT.  It lasts until the roster next grows. */
+extern Text roster_name(const Roster *roster, const uint64_t key[2]);
 
 extern void roster_export(const Roster *roster, Writer *out);
 extern void roster_import(Roster *roster, Reader *in);
 
 extern void require_few_rows(const Roster *roster, const uint64_t key[2], size_t row_count);
-
-static inline Text
-key_bytes(const void *key)
-{
-	return (Text){key, 2 * sizeof(uint64_t)};
-}
 
 #endif

@@ -30,8 +30,8 @@ user_reader_create(const ScanCall *call, size_t column, bool keeps_names)
 	fmgr_info(output, &reader.output);
 	reader.roster = roster_create(input.name, user_kind(input, argument->type));
 	reader.has_one_name = reader.keys.path != KEY_OTHER || argument->type == UUIDOID;
-	reader.has_styles =
-		input.type != INPUT_TEXT && input.type != INPUT_INTEGER && argument->type != NUMERICOID;
+	reader.has_styles = input.type != INPUT_TEXT && input.type != INPUT_INTEGER &&
+						argument->type != NUMERICOID && argument->type != UUIDOID;
 	return reader;
 }
 

@@ -7,6 +7,9 @@
 
 /* Each takes about 300 bytes at the peak, with ten terms. */
 #define MOST_DISTINCT_ROWS 10000000
+#define MARK_SLOTS (1 << 24)
+
+_Static_assert(MOST_DISTINCT_ROWS + BLOCK_ROWS < MARK_SLOTS, "a slot stays empty");
 
 typedef struct Collapser
 {
@@ -21,6 +24,14 @@ typedef struct Collapser
 	double totals[CELL_COUNT];
 	double broken_weight; /* of rows with the next outcome but not the first */
 } Collapser;
+
+/* Counts distinct keys by their hashes, which about once in 100 million keys agree. */
+typedef struct Census
+{
+	const Collapser *collapser;
+	uint32_t *marks; /* 0 in an empty slot */
+	size_t count;
+} Census;
 
 static void
 keep_variables(Collapser *collapser, const FormulaPart *part)
@@ -48,26 +59,75 @@ cell_of(Collapser *collapser, const char *row)
 	return shows[0] * CELL_10 + shows[1] * (plan->equations == 2 ? CELL_01 : CELL_010 + shows[2]);
 }
 
+/* It lasts until the next call. */
+static Text
+key_of(const Collapser *collapser, const char *row)
+{
+	const Layout *layout = collapser->frame->layout;
+	PackedNumber *numbers = (PackedNumber *) (collapser->key + number_offset(layout, 0));
+	uint32_t *levels = (uint32_t *) (collapser->key + code_offset(layout, 0));
+
+	for (size_t j = 0; j < layout->numbers.count; j++)
+		if (collapser->keeps_number[j])
+			numbers[j] = row_number(layout, row, j) + 0.0; /* no minus zero */
+	for (size_t j = 0; j < layout->labels.count; j++)
+		if (collapser->keeps_label[j])
+			levels[j] = collapser->frame->levels[j].by_code[row_code(layout, row, j)];
+	return (Text){collapser->key, layout->format->row_size};
+}
+
+static void
+mark_rows(const char *rows, size_t count, void *context)
+{
+	Census *census = context;
+	size_t row_size = census->collapser->frame->layout->format->row_size;
+	uint64_t hashes[BLOCK_ROWS];
+
+	for (size_t i = 0; i < count; i++)
+	{
+		hashes[i] = hash_text(key_of(census->collapser, rows + i * row_size));
+		__builtin_prefetch(census->marks + hashes[i] % MARK_SLOTS);
+	}
+	for (size_t i = 0; i < count; i++)
+	{
+		uint32_t mark = (uint32_t) (hashes[i] >> 32) | 1;
+		size_t slot = hashes[i] % MARK_SLOTS;
+
+		while (census->marks[slot] != 0 && census->marks[slot] != mark)
+			slot = (slot + 1) % MARK_SLOTS;
+		census->count += census->marks[slot] == 0;
+		census->marks[slot] = mark;
+	}
+	if (census->count > MOST_DISTINCT_ROWS)
+		FAIL(PROBLEM_PAST_LIMIT, "too many distinct combinations of covariates",
+			 formatted("A treatment model may have %d.", MOST_DISTINCT_ROWS),
+			 "Round the numeric covariates, or fit a sample.");
+}
+
+/* Before any is kept, so that a refusal takes 64 MB however wide the rows are. */
+static void
+require_few_distinct_rows(const Collapser *collapser)
+{
+	if (collapser->frame->row_count <= MOST_DISTINCT_ROWS)
+		return;
+
+	Census census = {collapser, NEW_ZEROS(uint32_t, MARK_SLOTS)};
+
+	frame_scan(collapser->frame, mark_rows, &census);
+	host_free(census.marks);
+}
+
 static void
 count_rows(const char *rows, size_t count, void *context)
 {
 	Collapser *collapser = context;
 	const Layout *layout = collapser->frame->layout;
 	size_t row_size = layout->format->row_size;
-	PackedNumber *numbers = (PackedNumber *) (collapser->key + number_offset(layout, 0));
-	uint32_t *levels = (uint32_t *) (collapser->key + code_offset(layout, 0));
 
 	for (const char *row = rows; row < rows + count * row_size; row += row_size)
 	{
-		for (size_t j = 0; j < layout->numbers.count; j++)
-			if (collapser->keeps_number[j])
-				numbers[j] = row_number(layout, row, j) + 0.0; /* no minus zero */
-		for (size_t j = 0; j < layout->labels.count; j++)
-			if (collapser->keeps_label[j])
-				levels[j] = collapser->frame->levels[j].by_code[row_code(layout, row, j)];
-
 		uint32_t known = collapser->keys->count;
-		uint32_t code = dictionary_code(collapser->keys, (Text){collapser->key, row_size});
+		uint32_t code = dictionary_code(collapser->keys, key_of(collapser, row));
 		CopulaCell cell = cell_of(collapser, row);
 
 		if (code == known)
@@ -78,10 +138,6 @@ count_rows(const char *rows, size_t count, void *context)
 		collapser->weights[code][cell] += row_weight(layout, row);
 		collapser->totals[cell] += row_weight(layout, row);
 	}
-	if (collapser->keys->count > MOST_DISTINCT_ROWS)
-		FAIL(PROBLEM_PAST_LIMIT, "too many distinct combinations of covariates",
-			 formatted("A treatment model may have %d.", MOST_DISTINCT_ROWS),
-			 "Round the numeric covariates, or fit a sample.");
 }
 
 static void
@@ -162,6 +218,7 @@ collapse_rows(const Frame *frame, const TreatmentPlan *plan)
 	keep_variables(&collapser, &plan->formulas.adjustment);
 	for (size_t g = 0; g < plan->grouping_count; g++)
 		collapser.keeps_label[plan->groupings[g]] = true;
+	require_few_distinct_rows(&collapser);
 	frame_scan(frame, count_rows, &collapser);
 	if (plan->equations == 3)
 		require_funnel(&collapser);

@@ -34,6 +34,20 @@ SELECT fails('SELECT ' || call, '54000', pattern, description) FROM (VALUES
                       options => '{"method": "mala", "chains": 16, "draws": 100000}') $$, 'too many draws', 'draws of a treatment'))
     cases (call, pattern, description);
 
+CALL allow('60 s');
+
+-- 997 users of 660 rows, with an outcome, an offset and 100 columns, are the first to reach 2^26 numbers.
+SELECT fails($$ SELECT fit_mixture('(SELECT who, who % 100 AS g, false AS y FROM generate_series(1, 998) who, generate_series(1, 660))',
+                                   'y ~ factor(g)', 'who') $$, '22000', 'sample of 997 users.*Fewer terms', 'the fitted sample');
+
+CREATE VIEW many AS
+SELECT n, n % 3 = 0 AS y, n % 7 < 3 AS d, date '2026-01-01' AS day FROM (SELECT generate_series(1, 10000001)) numbers (n);
+SELECT fails($$ SELECT journey_covariates('many', 'n', 'day', 'd', 'y') $$, '54000', 'At most 10000000 users',
+             'users of journey_covariates');
+SELECT fails($$ SELECT fit_treatment('many', 'd ~ n', 'y ~ 1') $$, '54000', 'too many distinct.*10000000',
+             'distinct rows of a treatment');
+CALL allow('10 s');
+
 SELECT fails('SELECT ' || call, '22023', pattern, pattern) FROM (VALUES
     ($$ fit_mixture('few', 'y ~ 1', 'z', components => 6) $$, 'components'),
     ($$ fit_mixture('few', 'y ~ 1', 'z', chains => 65) $$, 'chains'),
