@@ -24,12 +24,21 @@ typedef struct AdPredictor
 	double *x;
 } AdPredictor;
 
+/* No error, so that one query can read a table of models of which some lack the part. */
+static Table *
+lacking(const char *part, const char *hint)
+{
+	NOTE(formatted("this model has no %s", part), .hint = hint);
+	return NULL;
+}
+
 static Table *
 read_comparison(const Model *model, const ReaderArguments *arguments)
 {
 	return model_has(model, "comparison.model")
 			   ? model_table(model, "comparison", comparison_columns, COUNT_OF(comparison_columns))
-			   : NULL;
+			   : lacking("comparison of degrees",
+						 "Fit it with the option \"compare\" set to true.");
 }
 
 static Table *
@@ -37,7 +46,8 @@ read_first_stage(const Model *model, const ReaderArguments *arguments)
 {
 	return model_has(model, "first_stage.term")
 			   ? coefficients_table(model, "first_stage", arguments->confidence)
-			   : NULL;
+			   : lacking("first stage",
+						 "Name columns that shift cost in the option \"instruments\".");
 }
 
 static void
@@ -47,8 +57,10 @@ check(const Model *model)
 
 	check_curve_tables(model);
 	read_ad_curves(model, &no_times);
-	read_comparison(model, &no_times);
-	read_first_stage(model, &no_times);
+	if (model_has(model, "comparison.model"))
+		read_comparison(model, &no_times);
+	if (model_has(model, "first_stage.term"))
+		read_first_stage(model, &no_times);
 	if (!model_ad_columns(model)->paper)
 		model_responses(model, "input");
 }
