@@ -156,13 +156,12 @@ static double *
 draws_of_asp(const Mixture *mixture, const Probe *probes, size_t channels)
 {
 	size_t draws = mixture->draws.count;
-	size_t stride = quantity_count(&mixture->basis, mixture->draws.shape);
-	const double *quantities = mixture_quantities(mixture);
+	Matrix quantities = mixture_quantities(mixture);
 	double *asps = NEW_ARRAY(double, channels *draws);
 
 	for (size_t i = 0; i < channels * draws; i++)
 		asps[i] = 1 / (1 + exp(-probe_value(probes[i / draws], &mixture->basis,
-											quantities + i % draws * stride)));
+											matrix_row(quantities, i % draws))));
 	return asps;
 }
 

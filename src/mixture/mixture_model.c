@@ -82,17 +82,17 @@ mixture_check(const Model *model, size_t column_count)
 	model_metrics(model, "metrics");
 }
 
-double *
+Matrix
 mixture_quantities(const Mixture *mixture)
 {
 	MixtureDraws draws = mixture->draws;
 	size_t count = quantity_count(&mixture->basis, draws.shape);
-	double *quantities = NEW_ARRAY(double, draws.count *count);
+	Matrix quantities = matrix_of(NEW_ARRAY(double, draws.count *count), draws.count, count);
 
 	for (size_t draw = 0; draw < draws.count; draw++)
 	{
 		basis_describe(&mixture->basis, draws.shape, draw_component(draws, draw, 0),
-					   quantities + draw * count);
+					   matrix_row(quantities, draw));
 		host_check_interrupts();
 	}
 	return quantities;
@@ -124,16 +124,15 @@ name_quantity(const Basis *basis, size_t quantity)
 						  basis->levels[term]};
 }
 
-/* Of the numbers that lie `stride` apart. */
 static Bounds
-interval_of(const double *quantities, size_t count, size_t stride, double confidence)
+column_interval(Matrix quantities, size_t q, double confidence)
 {
-	double *column = NEW_ARRAY(double, count);
+	double *column = NEW_ARRAY(double, quantities.rows);
 
-	for (size_t i = 0; i < count; i++)
-		column[i] = quantities[i * stride];
+	for (size_t i = 0; i < quantities.rows; i++)
+		column[i] = matrix_row(quantities, i)[q];
 
-	Bounds interval = central_interval(column, count, confidence);
+	Bounds interval = central_interval(column, quantities.rows, confidence);
 
 	host_free(column);
 	return interval;
@@ -143,9 +142,8 @@ Table *
 read_mixture_posterior(const Model *model, const ReaderArguments *arguments)
 {
 	Mixture mixture = mixture_open(model, ANY_COUNT);
-	size_t stride = quantity_count(&mixture.basis, mixture.draws.shape);
-	const double *quantities = mixture_quantities(&mixture);
-	double confidence = arguments->confidence;
+	Matrix quantities = mixture_quantities(&mixture);
+	Matrix priors = matrix_of((double *) mixture.prior_quantities, PRIOR_DRAWS, quantities.columns);
 	Table *table = posterior_new();
 
 	for (size_t q = 0; q < shown_quantities(&mixture); q++)
@@ -153,10 +151,8 @@ read_mixture_posterior(const Model *model, const ReaderArguments *arguments)
 		PosteriorRow row = name_quantity(&mixture.basis, q);
 
 		row.summary = mixture.summaries[q];
-		row.interval = interval_of(quantities + q, mixture.draws.count, stride, confidence);
-		row.prior = row.term.bytes
-						? interval_of(mixture.prior_quantities + q, PRIOR_DRAWS, stride, confidence)
-						: NO_BOUNDS;
+		row.interval = column_interval(quantities, q, arguments->confidence);
+		row.prior = row.term.bytes ? column_interval(priors, q, arguments->confidence) : NO_BOUNDS;
 		row.converged = mixture.converged && !(row.summary.rhat > WORST_SEGMENT_RHAT);
 		posterior_add(table, &row);
 	}
@@ -167,11 +163,10 @@ Table *
 read_mixture_draws(const Model *model, const ReaderArguments *arguments)
 {
 	Mixture mixture = mixture_open(model, ANY_COUNT);
-	size_t stride = quantity_count(&mixture.basis, mixture.draws.shape);
-	const double *quantities = mixture_quantities(&mixture);
+	Matrix quantities = mixture_quantities(&mixture);
 	Table *table = TABLE_NEW(draw_columns);
 
-	for (size_t draw = 0; draw < mixture.draws.count; draw++)
+	for (size_t draw = 0; draw < quantities.rows; draw++)
 	{
 		for (size_t q = 0; q < shown_quantities(&mixture); q++)
 		{
@@ -181,7 +176,7 @@ read_mixture_draws(const Model *model, const ReaderArguments *arguments)
 					  {.text = name.part},
 					  {.integer = name.component > 0 ? name.component : NO_INTEGER},
 					  {.text = name.term}, {.text = name.level},
-					  {.number = quantities[draw * stride + q]});
+					  {.number = matrix_row(quantities, draw)[q]});
 		}
 		host_check_interrupts();
 	}

@@ -7,6 +7,7 @@
 
 #include "bayes/diagnostics.h"
 #include "mixture/basis.h"
+#include "numeric/blas.h"
 
 #define PRIOR_DRAWS 1000
 
@@ -32,8 +33,8 @@ extern void model_put_mixture(Model *model, const Mixture *mixture, size_t colum
 extern Mixture mixture_open(const Model *model, size_t column_count);
 extern void mixture_check(const Model *model, size_t column_count);
 
-/* Draw by draw. */
-extern double *mixture_quantities(const Mixture *mixture);
+/* A row for each draw. */
+extern Matrix mixture_quantities(const Mixture *mixture);
 
 extern Table *read_mixture_posterior(const Model *model, const ReaderArguments *arguments);
 extern Table *read_mixture_draws(const Model *model, const ReaderArguments *arguments);
