@@ -12,8 +12,12 @@
 static double
 optional_number(FunctionCallInfo fcinfo, int n, const char *name, double fallback)
 {
-	return ARG_IS_DEFAULT(n) ? fallback
-							 : require_range(name, PG_GETARG_FLOAT8(n), -INFINITY, INFINITY);
+	if (ARG_IS_DEFAULT(n))
+		return fallback;
+	if (isnan(PG_GETARG_FLOAT8(n)))
+		FAIL(PROBLEM_BAD_ARGUMENT, formatted("%s is out of range", name), "It is NaN.",
+			 "Give a number, or NULL for the default.");
+	return PG_GETARG_FLOAT8(n);
 }
 
 static Model *

@@ -2,7 +2,8 @@
  * design.h
  *		From a frame to a treatment model's rows and parameters, and from those to names.
  *
- * Nothing here depends on the order in which the rows came, not even in the last bit.
+ * Nothing here depends on the order in which the rows came, but for the last bits of
+ * sums of weights that are not whole.
  */
 #ifndef ATTRIB_TREATMENT_DESIGN_H
 #define ATTRIB_TREATMENT_DESIGN_H
