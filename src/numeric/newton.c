@@ -12,12 +12,6 @@
 #define MOST_DAMPINGS 12
 #define LONGEST_MOVE 6
 
-/*
- * A step that moves no logit by more leaves the information right to this share, as the default
- * tolerance does on a few rows.  On very many, that tolerance would cost another pass.
- */
-#define NEGLIGIBLE_MOVE 1e-7
-
 /* Within this many tolerances, a decrement that no longer falls is rounding noise. */
 #define NOISY_TOLERANCES 1e5
 
@@ -103,16 +97,6 @@ longest_step(const Objective *objective, const Newton *newton)
 }
 
 static bool
-is_negligible(const Objective *objective, const double *step)
-{
-	double move = objective->reaches ? 0 : INFINITY;
-
-	for (size_t j = 0; objective->reaches && j < objective->shape.size; j++)
-		move += fabs(step[j]) * objective->reaches[j];
-	return move < NEGLIGIBLE_MOVE;
-}
-
-static bool
 take_step(const Objective *objective, Newton *newton, double *trial)
 {
 	size_t size = objective->shape.size;
@@ -150,7 +134,7 @@ iterate(const Objective *objective, Newton *newton)
 
 		if (objective->should_stop && objective->should_stop(objective->context, newton))
 			return NEWTON_STOPPED;
-		if (decrement < tolerance || (is_exact && is_negligible(objective, newton->step)) ||
+		if (decrement < tolerance ||
 			(decrement < NOISY_TOLERANCES * tolerance && decrement >= newton->last_decrement))
 		{
 			add_scaled(newton->parameters, 1, newton->step, objective->shape.size);
