@@ -42,17 +42,22 @@ text_decode_character(Text text, uint32_t *character)
 	return size;
 }
 
+bool
+is_white_space(uint32_t c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xA0 ||
+		   (c >= 0x2000 && c <= 0x200B) || c == 0x2028 || c == 0x2029 || c == 0x202F ||
+		   c == 0x205F || c == 0x3000 || c == LAST_WHITE_SPACE;
+}
+
 /* The size of the white space character that starts `text`, or 0. */
 static size_t
 space_size(Text text)
 {
 	uint32_t c = 0;
 	size_t size = text_decode_character(text, &c);
-	bool is_space = c == ' ' || (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xA0 ||
-					(c >= 0x2000 && c <= 0x200B) || c == 0x2028 || c == 0x2029 || c == 0x202F ||
-					c == 0x205F || c == 0x3000 || c == 0xFEFF;
 
-	return is_space ? size : 0;
+	return is_white_space(c) ? size : 0;
 }
 
 Text

@@ -50,6 +50,9 @@ text_order(Text a, Text b)
 /* Decodes the character that starts `text`.  Returns its size, or 0 if it is malformed. */
 extern size_t text_decode_character(Text text, uint32_t *character);
 
+#define LAST_WHITE_SPACE 0xFEFF /* the byte order mark */
+
+extern bool is_white_space(uint32_t c);
 extern Text text_trim_slowly(Text text);
 
 /* Drops outer white space, including Unicode's spaces and a byte order mark. */

@@ -31,8 +31,6 @@
 /* An aggregate's state and the request take two arguments. */
 #define MOST_SHIPPED_COLUMNS (FUNC_MAX_ARGS - 2)
 
-#define WHITE_SPACE "[\\s\\u0085\\u00A0\\u2000-\\u200B\\u2028\\u2029\\u202F\\u205F\\u3000\\uFEFF]"
-
 struct ShardQuery
 {
 	Query *parsed;
@@ -260,6 +258,18 @@ on_each_shard(const ShardQuery *query, const char *function, const char *argumen
 	return sql.len > 0 ? sql.data : "SELECT NULL::bytea";
 }
 
+/* A regular expression for the texts that text_trim() changes. */
+static const char *
+untrimmed_pattern(void)
+{
+	const char *spaces = "";
+
+	for (uint32_t c = 1; c <= LAST_WHITE_SPACE; c++)
+		if (is_white_space(c))
+			spaces = psprintf("%s\\u%04X", spaces, c);
+	return psprintf("^[%s]|[%s]$", spaces, spaces);
+}
+
 /* Names lose their outer white space, so 'a' and 'a ' are one unit, but may be on two shards. */
 static bool
 has_untrimmed_names(const ShardQuery *query, Node *key)
@@ -271,7 +281,7 @@ has_untrimmed_names(const ShardQuery *query, Node *key)
 	const char *where =
 		psprintf("%s AND %s::pg_catalog.text OPERATOR(pg_catalog.~) %s LIMIT 1", query->where,
 				 expressions_as_sql(&query->flat, list_make1(key), "", ""),
-				 quote_literal_cstr("^" WHITE_SPACE "|" WHITE_SPACE "$"));
+				 quote_literal_cstr(untrimmed_pattern()));
 
 	search.sql = on_each_shard(query, "COALESCE", "", where);
 	return shard_query_run(&search, TEXT("found")).count > 0;

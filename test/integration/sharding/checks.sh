@@ -52,6 +52,8 @@ units="SELECT value FROM attrib.metrics(attrib.tvc_model('shops', 'y ~ 1', 't', 
 expect 'units may have names' "$(sql --command "$units" 2>&1)" 40
 sql --command "INSERT INTO shops SELECT name || ' ', t, y FROM shops"
 expect 'a name with and without a space stays one unit' "$(sql --command "$units" 2>&1)" 'NOTICE: .*white space..40'
+sql --command "DELETE FROM shops WHERE name LIKE '% '" --command "INSERT INTO shops SELECT U&'\\FEFF' || name, t, y FROM shops"
+expect 'and so does one after a byte order mark' "$(sql --command "$units" 2>&1)" 'NOTICE: .*white space..40'
 
 # Citus refuses to distribute by such a column.
 if [[ $ENGINE == postgres_fdw ]]; then
