@@ -224,10 +224,11 @@ release_round(const Estimate *round)
 
 /* With nearly collinear terms, rounding in the search keeps the deviance from coming to rest. */
 static bool
-has_settled(Rounds *rounds, const RowTotals *before, const RowTotals *after)
+has_settled(Rounds *rounds, const Estimate *before, const RowTotals *after)
 {
-	double change =
-		fabs(after->deviance - before->deviance) / (after->deviance + 1e-4 * after->weight + 0.1);
+	double size =
+		after->deviance + 1e-4 * after->weight + 0.1 * fmin(before->smoothing.variance, 1);
+	double change = fabs(after->deviance - before->sums.totals->deviance) / size;
 	bool is_noise = change <= DEVIANCE_NOISE && change >= rounds->last_change;
 
 	rounds->last_change = change;
@@ -239,7 +240,7 @@ static bool
 take_round(Estimate *estimate, CurveSums sums, Rounds *rounds)
 {
 	Estimate before = *estimate;
-	bool has_converged = has_settled(rounds, before.sums.totals, sums.totals);
+	bool has_converged = has_settled(rounds, &before, sums.totals);
 
 	estimate->sums = sums;
 	adopt_smoothing(

@@ -193,8 +193,7 @@ response_name(const TvcSetup *setup)
 static bool
 check_response(const TvcSetup *setup, const Frame *frame)
 {
-	Variable variable = setup->formula->variables[0];
-	NumberSummary response = frame->numbers[variable.slot];
+	NumberSummary response = frame->numbers[setup->formula->variables[0].slot];
 	CurveFamily family = setup->request->family;
 	bool has_trials = setup->trials_slot != NO_SLOT;
 
@@ -208,8 +207,7 @@ check_response(const TvcSetup *setup, const Frame *frame)
 			 formatted("response %s must lie between 0 and 1", response_name(setup)),
 			 formatted("One row has the value %g.", response.high),
 			 "If it counts successes, name the column of trials in the option \"trials\".");
-	return has_trials && (response.high > 1 ||
-						  layout_column(setup->layout, variable.column).type == INPUT_INTEGER);
+	return has_trials && (response.is_whole || response.high > 1);
 }
 
 /* Returns whether the row has any. */

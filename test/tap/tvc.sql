@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(79);
+SELECT plan(81);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -52,6 +52,14 @@ FROM (VALUES
 SELECT curve_is(attrib.tvc_model('(SELECT t, x, m, successes::float8 / m AS share FROM p UNION ALL SELECT 5, 1, 0, 0)',
                                  'share ~ x', 't', knots => 8, family => 'Binomial', options => '{"trials": "m"}'),
                 '{1, 40}', '{0.308957, -1.044794}', NULL, 'a share is the same as a count, and a row without trials is nothing');
+SELECT rows_agree($$ SELECT estimate FROM attrib.coefficients(attrib.tvc_model(
+                         '(SELECT t, (i <= 4)::int::numeric AS won, 50 AS m FROM p)', 'won ~ 1', 't', family => 'binomial',
+                         options => '{"trials": "m"}')) $$,
+                  'VALUES (ln(4 / 996.0))', 'rare successes are counts in a column of any type', 1e-8);
+SELECT rows_agree($$ SELECT estimate FROM attrib.fit_tvc('(SELECT t, x, count * 1e-30 AS y FROM p)', 'y ~ x', 't', family => 'quasipoisson')
+                     WHERE term = 'x' $$,
+                  $$ SELECT estimate FROM attrib.fit_tvc('p', 'count ~ x', 't', family => 'quasipoisson') WHERE term = 'x' $$,
+                  'tiny amounts converge as large ones do', 1e-4);
 SELECT curve_is(attrib.tvc_model('(SELECT t, x, n <= successes AS won FROM p, generate_series(1, m) n)', 'won ~ x', 't',
                                  knots => 8, family => 'binomial'), '{1, 40}', '{0.308957, -1.044794}', NULL, 'and as one row for each trial');
 
