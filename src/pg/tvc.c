@@ -5,6 +5,7 @@
 #include "pg/tvc.h"
 
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "pg/fit.h"
@@ -149,7 +150,26 @@ DEFINE_MODEL_READER(curves)
 DEFINE_MODEL_READER(curve_terms)
 DEFINE_MODEL_READER(unit_effects)
 
-/* Reads the elements as a column of times, and skips NULLs.  Numbers may stand for any time. */
+/* Numbers may stand for any time. */
+static void
+require_times(InputType fitted, InputColumn column, Oid type)
+{
+	const char *wanted = fitted == INPUT_DATE          ? "date"
+						 : fitted == INPUT_TIMESTAMP   ? "timestamp"
+						 : fitted == INPUT_TIMESTAMPTZ ? "timestamptz"
+													   : "float8";
+
+	if (column.type != INPUT_INTEGER && column.type != INPUT_NUMBER &&
+		!(is_calendar_type(column.type) && is_calendar_type(fitted)))
+		FAIL(PROBLEM_WRONG_TYPE,
+			 formatted("argument \"times\" cannot be of type %s[]",
+					   text_copy(from_server(text_of(format_type_be(type)))).bytes),
+			 .hint = formatted("Give times of the kind that the model was fitted on, as with "
+							   "ARRAY[...]::%s[].",
+							   wanted));
+}
+
+/* Reads the elements as a column of times, and skips NULLs. */
 static NumberList
 times_from_array(Datum datum, InputType fitted)
 {
@@ -162,12 +182,8 @@ times_from_array(Datum datum, InputType fitted)
 	size_t count = 0;
 
 	TupleDescInitEntry(row, 1, field.column.bytes, ARR_ELEMTYPE(array), -1, 0);
+	require_times(fitted, row_columns(row).columns[0], ARR_ELEMTYPE(array));
 	record_reader_bind(reader, row);
-
-	InputColumn column = row_columns(row).columns[0];
-
-	if (column.type != INPUT_INTEGER && column.type != INPUT_NUMBER)
-		require_time_like(fitted, column);
 	for (NullableDatum item; array_iterate(items, &item.value, &item.isnull);)
 		if (!item.isnull)
 			times[count++] = record_read_columns(reader, &item)->number;

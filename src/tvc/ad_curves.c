@@ -7,7 +7,6 @@
  */
 #include "tvc/ad_curves.h"
 
-#include "numeric/distributions.h"
 #include "tvc/ad_terms.h"
 #include "tvc/curves.h"
 
@@ -22,12 +21,9 @@ typedef enum Derivation
 
 typedef struct Deriver
 {
-	Curves curves;
+	CurveListing listing;
 	const double *lag_bands;
 	const double *cost_bands;
-	NumberList times;
-	double critical;
-	Table *table;
 } Deriver;
 
 static const CurvePoint no_point = {NAN, NAN, NAN, NAN};
@@ -66,7 +62,8 @@ duration_point(double left, CurvePoint gamma)
 static CurvePoint
 derived_point(const Deriver *deriver, Derivation derivation, size_t term, double time)
 {
-	const Curves *curves = &deriver->curves;
+	const Curves *curves = deriver->listing.curves;
+	double critical = deriver->listing.critical;
 	const Surface *surface = &curves->surface;
 	Basis basis = spline_at(surface->spline, time);
 	double value = curve_value(surface, &basis, term);
@@ -77,22 +74,20 @@ derived_point(const Deriver *deriver, Derivation derivation, size_t term, double
 	{
 		case DERIVE_LONG_RUN:
 			return fabs(gamma) < 1
-					   ? ratio_point(value, 1 - gamma, variance,
-									 curve_variance(curves, time, TERM_LAG),
-									 -band_value(surface, deriver->lag_bands, &basis, term),
-									 deriver->critical)
+					   ? ratio_point(
+							 value, 1 - gamma, variance, curve_variance(curves, time, TERM_LAG),
+							 -band_value(surface, deriver->lag_bands, &basis, term), critical)
 					   : no_point;
 		case DERIVE_PER_SPEND:
 			return ratio_point(value, curve_value(surface, &basis, TERM_COST), variance,
 							   curve_variance(curves, time, TERM_COST),
-							   band_value(surface, deriver->cost_bands, &basis, term),
-							   deriver->critical);
+							   band_value(surface, deriver->cost_bands, &basis, term), critical);
 		case DERIVE_ADJUSTMENT:
-			return normal_point(1 - value, variance, deriver->critical);
+			return normal_point(1 - value, variance, critical);
 		case DERIVE_HALF_LIFE:
-			return duration_point(0.5, normal_point(value, variance, deriver->critical));
+			return duration_point(0.5, normal_point(value, variance, critical));
 		case DERIVE_NINE_TENTHS:
-			return duration_point(0.1, normal_point(value, variance, deriver->critical));
+			return duration_point(0.1, normal_point(value, variance, critical));
 	}
 	return no_point;
 }
@@ -100,10 +95,11 @@ derived_point(const Deriver *deriver, Derivation derivation, size_t term, double
 static void
 add_derived(const Deriver *deriver, Text name, Derivation derivation, size_t term)
 {
-	for (const double *time = deriver->times.items;
-		 time < deriver->times.items + deriver->times.count; time++)
-		add_curve_point(deriver->table, &deriver->curves, name, deriver->curves.levels[term], *time,
-						derived_point(deriver, derivation, term, *time));
+	const CurveListing *listing = &deriver->listing;
+
+	for (size_t i = 0; i < listing->times.count; i++)
+		list_point(listing, name, listing->curves->levels[term], listing->times.items[i],
+				   derived_point(deriver, derivation, term, listing->times.items[i]));
 }
 
 /* In the paper, an ad's quality scales its spend, and the other controls act on their own. */
@@ -116,7 +112,8 @@ add_structural(const Deriver *deriver, const AdTerms *terms)
 		bool is_quality = control.kind == TERM_CTR || control.kind == TERM_KEYWORD_LENGTH ||
 						  control.kind == TERM_KEYWORD_FLAG;
 
-		if (control.kind != TERM_NO_CLICKS && deriver->curves.surface.shapes[term] != SHAPE_DROPPED)
+		if (control.kind != TERM_NO_CLICKS &&
+			deriver->listing.curves->surface.shapes[term] != SHAPE_DROPPED)
 			add_derived(deriver,
 						text_of(formatted("structural_%.*s", (int) control.name.length,
 										  control.name.bytes)),
@@ -124,23 +121,26 @@ add_structural(const Deriver *deriver, const AdTerms *terms)
 	}
 }
 
+/* What people came for stands first, and the intercept last. */
 Table *
 read_ad_curves(const Model *model, const ReaderArguments *arguments)
 {
 	AdTerms terms = ad_terms(model_ad_columns(model));
 	Curves curves = model_curves(model);
-	Deriver deriver = {curves,
+	Deriver deriver = {listing_create(&curves, arguments),
 					   model_bands(model, "lag_bands", &curves.surface),
-					   model_bands(model, "cost_bands", &curves.surface),
-					   arguments->times ? *arguments->times : curves.times,
-					   critical_value(arguments->confidence, INFINITY),
-					   curves_table(&curves, arguments->times, arguments->confidence)};
+					   model_bands(model, "cost_bands", &curves.surface)};
 
 	model_require(terms.count <= curves.surface.count, "shapes");
+	list_curve(&deriver.listing, TERM_COST);
+	list_curve(&deriver.listing, TERM_LAG);
+	for (size_t term = TERM_NO_SPEND; term < curves.surface.count; term++)
+		list_curve(&deriver.listing, term);
 	add_derived(&deriver, TEXT("long_run_elasticity"), DERIVE_LONG_RUN, TERM_COST);
 	add_derived(&deriver, TEXT("adjustment_rate"), DERIVE_ADJUSTMENT, TERM_LAG);
 	add_derived(&deriver, TEXT("half_life"), DERIVE_HALF_LIFE, TERM_LAG);
 	add_derived(&deriver, TEXT("days_to_90_percent"), DERIVE_NINE_TENTHS, TERM_LAG);
 	add_structural(&deriver, &terms);
-	return deriver.table;
+	list_curve(&deriver.listing, TERM_INTERCEPT);
+	return deriver.listing.table;
 }

@@ -122,12 +122,6 @@ curve_variance(const Curves *curves, double time, size_t curve)
 }
 
 static bool
-is_calendar_type(InputType type)
-{
-	return type == INPUT_DATE || type == INPUT_TIMESTAMP || type == INPUT_TIMESTAMPTZ;
-}
-
-static bool
 is_in_calendar(InputType type, double time)
 {
 	return is_calendar_type(type) && time >= FIRST_DAY && time < END_DAY;

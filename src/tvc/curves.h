@@ -102,6 +102,12 @@ extern double band_value(const Surface *surface, const double *bands, const Basi
 /* Outside the fitted range it grows as the penalty's random walk does. */
 extern double curve_variance(const Curves *curves, double time, size_t curve);
 
+static inline bool
+is_calendar_type(InputType type)
+{
+	return type == INPUT_DATE || type == INPUT_TIMESTAMP || type == INPUT_TIMESTAMPTZ;
+}
+
 /* Fills the cells of the columns t, day and at. */
 extern void time_cells(InputType type, double time, Cell *cells);
 extern const char *time_for_people(InputType type, double time);
@@ -118,11 +124,21 @@ typedef struct CurvePoint
 } CurvePoint;
 
 extern CurvePoint normal_point(double estimate, double variance, double critical);
-extern void add_curve_point(Table *table, const Curves *curves, Text term, Text level, double time,
-							CurvePoint point);
 
-/* `times` may be NULL for the fitted ones. */
-extern Table *curves_table(const Curves *curves, const NumberList *times, double confidence);
+/* The rows of curves(), while they are added. */
+typedef struct CurveListing
+{
+	const Curves *curves;
+	NumberList times;
+	double critical;
+	Table *table;
+} CurveListing;
+
+extern CurveListing listing_create(const Curves *curves, const ReaderArguments *arguments);
+extern void list_curve(const CurveListing *listing, size_t curve); /* unless it was dropped */
+extern void list_point(const CurveListing *listing, Text term, Text level, double time,
+					   CurvePoint point);
+
 extern Table *coefficients_table(const Model *model, const char *name, double confidence);
 
 extern Table *read_curve_coefficients(const Model *model, const ReaderArguments *arguments);

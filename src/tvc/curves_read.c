@@ -33,43 +33,48 @@ normal_point(double estimate, double variance, double critical)
 	return (CurvePoint){estimate, error, estimate - critical * error, estimate + critical * error};
 }
 
+CurveListing
+listing_create(const Curves *curves, const ReaderArguments *arguments)
+{
+	NumberList times = arguments->times ? *arguments->times : curves->times;
+
+	if (times.count * curves->surface.count > MOST_POINTS)
+		FAIL(PROBLEM_PAST_LIMIT, "the curves have too many points",
+			 formatted("There are %zu terms at %zu times, and a call may return %d points.",
+					   curves->surface.count, times.count, MOST_POINTS),
+			 "Read fewer times with curves_at, or round the times in the source.");
+	return (CurveListing){curves, times, critical_value(arguments->confidence, INFINITY),
+						  TABLE_NEW(point_columns)};
+}
+
 void
-add_curve_point(Table *table, const Curves *curves, Text term, Text level, double time,
-				CurvePoint point)
+list_point(const CurveListing *listing, Text term, Text level, double time, CurvePoint point)
 {
 	Cell when[3];
 
 	host_check_interrupts();
-	time_cells(curves->time_type, time, when);
-	TABLE_ADD(table, {.text = term}, {.text = level}, when[0], when[1], when[2],
+	time_cells(listing->curves->time_type, time, when);
+	TABLE_ADD(listing->table, {.text = term}, {.text = level}, when[0], when[1], when[2],
 			  {.number = point.estimate}, {.number = point.std_error}, {.number = point.low},
-			  {.number = point.high}, {.integer = is_extrapolated(&curves->surface, time)});
+			  {.number = point.high},
+			  {.integer = is_extrapolated(&listing->curves->surface, time)});
 }
 
-Table *
-curves_table(const Curves *curves, const NumberList *times, double confidence)
+void
+list_curve(const CurveListing *listing, size_t curve)
 {
+	const Curves *curves = listing->curves;
 	const Surface *surface = &curves->surface;
-	Table *table = TABLE_NEW(point_columns);
-	double critical = critical_value(confidence, INFINITY);
 
-	times = times ? times : &curves->times;
-	if (times->count * surface->count > MOST_POINTS)
-		FAIL(PROBLEM_PAST_LIMIT, "the curves have too many points",
-			 formatted("There are %zu terms at %zu times, and a call may return %d points.",
-					   surface->count, times->count, MOST_POINTS),
-			 "Read fewer times with curves_at, or round the times in the source.");
-	for (size_t j = 0; j < surface->count; j++)
-		for (size_t i = 0; i < times->count && surface->shapes[j] != SHAPE_DROPPED; i++)
-		{
-			double time = times->items[i];
-			Basis basis = spline_at(surface->spline, time);
+	for (size_t i = 0; i < listing->times.count && surface->shapes[curve] != SHAPE_DROPPED; i++)
+	{
+		double time = listing->times.items[i];
+		Basis basis = spline_at(surface->spline, time);
 
-			add_curve_point(table, curves, curves->terms[j], curves->levels[j], time,
-							normal_point(curve_value(surface, &basis, j),
-										 curve_variance(curves, time, j), critical));
-		}
-	return table;
+		list_point(listing, curves->terms[curve], curves->levels[curve], time,
+				   normal_point(curve_value(surface, &basis, curve),
+								curve_variance(curves, time, curve), listing->critical));
+	}
 }
 
 Table *

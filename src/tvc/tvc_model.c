@@ -53,8 +53,11 @@ static Table *
 read_curves(const Model *model, const ReaderArguments *arguments)
 {
 	Curves curves = model_curves(model);
+	CurveListing listing = listing_create(&curves, arguments);
 
-	return curves_table(&curves, arguments->times, arguments->confidence);
+	for (size_t j = 0; j < curves.surface.count; j++)
+		list_curve(&listing, j);
+	return listing.table;
 }
 
 /* A fit always has a unit, so a model without any has left them on the shards. */

@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(82);
+SELECT plan(83);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -24,6 +24,8 @@ CREATE TABLE dense AS SELECT ad_model('exact') AS model;
 SELECT rows_agree($$ SELECT term, estimate FROM dense, attrib.curves(model) WHERE day = '2026-02-01' AND term <> '(Intercept)' $$,
                   $$ VALUES ('carryover', 0.5), ('elasticity', 0.2), ('long_run_elasticity', 0.4), ('adjustment_rate', 0.5),
                             ('half_life', 1), ('days_to_90_percent', 3.321928) $$, 'the curves, and those that follow from them', 1e-6);
+SELECT matches(string_agg(term, ' '), '^elasticity carryover .* \(Intercept\)$', 'the elasticity stands first, and the intercept last')
+FROM dense, attrib.curves_at(model, ARRAY[date '2026-02-01']);
 SELECT results_eq($$ SELECT * FROM attrib.fit_ad_response('exact', 'ad', 'day', 'sales', 'cost') $$,
                   $$ SELECT c.* FROM dense, attrib.curves(model) c $$, 'fit_ad_response is the curves of ad_response_model');
 

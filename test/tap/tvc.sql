@@ -1,6 +1,6 @@
 -- fit_tvc on a panel given by formulas. Its expected curves come from mgcv 1.8 (gam and bam, REML).
 BEGIN;
-SELECT plan(81);
+SELECT plan(83);
 
 CREATE TABLE p AS
 SELECT i, t, x, i / 10.0::float8 + (1 + t / 40.0::float8) * x + 0.1 * cos(3 * i + 7 * t * t) AS y, m, 'g' || i % 3 AS g,
@@ -89,6 +89,9 @@ SELECT results_eq($$ SELECT day, t, at FROM monthly, attrib.curves(model) WHERE 
                   $$ SELECT m::date, (m::date - '2000-01-01')::float8, NULL::timestamptz
                      FROM generate_series(timestamp '2020-01-01', '2023-04-01', '1 month') m $$, 'months are spaced by their days');
 SELECT is(day, '2021-02-14', 'a curve can be read at any date') FROM monthly, attrib.curves_at(model, ARRAY[date '2021-02-14']) LIMIT 1;
+SELECT fails($$ SELECT attrib.curves_at(model, ARRAY['2021-02-14']) FROM monthly $$, '42804', 'type text\[\].*::date\[\]',
+             'texts as times are told their cast');
+SELECT fails($$ SELECT attrib.curves_at(model, ARRAY[current_date]) FROM fit $$, '42804', '::float8\[\]', 'and so are dates for numbers');
 SELECT fails($$ SELECT attrib.predict(model, r) FROM monthly, (SELECT 1 AS i, 5 AS month, 1 AS x) r $$, '42804', 'must be a date', 'a number is no date');
 
 SELECT curve_is(attrib.tvc_model('(SELECT i, t + 20260100 AS t, x, y FROM p)', 'y ~ x', 't', 'i', 8), '{20260101}', '{1.02755}', NULL,
