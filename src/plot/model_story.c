@@ -4,6 +4,8 @@
  */
 #include "plot/story.h"
 
+#define POOR_CALIBRATION_P 0.01
+
 static const char *
 interval_in(const Subject *subject, const Table *table, size_t row, double factor)
 {
@@ -140,7 +142,7 @@ mixture_story(Subject *subject)
 				   "click causes."};
 }
 
-/* The model holds the warnings of its fit.  These are what its metrics add to them. */
+/* These are no faults of a fit: enough rows show any model to be miscalibrated, for one. */
 static void
 warn_about_metrics(Subject *subject)
 {
@@ -152,9 +154,9 @@ warn_about_metrics(Subject *subject)
 		{"dropped_rows", "rows left out for a NULL"},
 		{"trimmed_rows", "rows trimmed for an extreme chance of treatment"},
 	};
-	const Table *balance = subject_table(subject, "balance");
 
-	if (fmin(subject_metric(subject, "hl_p"), subject_metric(subject, "hl_p_binned")) < 0.01 &&
+	if (fmin(subject_metric(subject, "hl_p"), subject_metric(subject, "hl_p_binned")) <
+			POOR_CALIBRATION_P &&
 		subject_metric(subject, "refitted") != 0)
 		WARN("the predicted rates do not match the observed ones",
 			 "The calibration and the residuals show where.");
@@ -164,10 +166,6 @@ warn_about_metrics(Subject *subject)
 		if (subject_metric(subject, counts[i].metric) > 0)
 			WARN(formatted("%s: %s", counts[i].message,
 						   figure_of(subject_metric(subject, counts[i].metric))));
-	for (size_t row = 0; balance && row < balance->row_count; row++)
-		if (number_in(balance, row, "balanced") == 0 && row_has(balance, row, "effect", "ate"))
-			WARN(formatted("the arms still differ in %s after weighting",
-						   quoted(term_in(balance, row))));
 }
 
 Story
@@ -184,7 +182,6 @@ model_story(Subject *subject)
 		{"posterior", "Posterior"},
 		{"metrics", "Metrics"},
 	};
-	bool has_expected_sales = !isnan(subject_metric(subject, "sales_elasticity"));
 	const Table *curves = subject_table(subject, "curves");
 	const Table *effects = subject_table(subject, "effects");
 	Story story = curves ? curves_story(subject, curves)
@@ -195,7 +192,6 @@ model_story(Subject *subject)
 
 	warn_about_metrics(subject);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		if (strcmp(tables[i][0], "marginal_returns") != 0 || has_expected_sales)
-			story_add_table(&story, tables[i][1], subject_table(subject, tables[i][0]));
+		story_add_table(&story, tables[i][1], subject_table(subject, tables[i][0]));
 	return story;
 }

@@ -144,6 +144,7 @@ add_effect(const Survey *survey, const Fit *fit, bool is_att, Diagnostics tables
 	const Weighted *treated = &all[is_att ? PLAIN_TREATED : ATE_TREATED];
 	const Weighted *untreated = &all[is_att ? ATT_UNTREATED : ATE_UNTREATED];
 	Text effect = is_att ? TEXT("att") : TEXT("ate");
+	Dictionary *unbalanced = dictionary_create();
 
 	TABLE_ADD(tables.overlap, {.text = effect}, {.number = fit->totals.weight},
 			  {.number = all[PLAIN_TREATED].sums[0]}, {.number = survey->lowest},
@@ -164,7 +165,14 @@ add_effect(const Survey *survey, const Fit *fit, bool is_att, Diagnostics tables
 					  {.number = mean_gap(&all[PLAIN_TREATED], &all[PLAIN_UNTREATED], j) / sd},
 					  {.number = after},
 					  {.integer = isnan(after) ? NO_INTEGER : fabs(after) <= LARGEST_BALANCED_GAP});
+			if (fabs(after) > LARGEST_BALANCED_GAP)
+				dictionary_code(unbalanced, term->name);
 		}
+	if (!is_att && unbalanced->count > 0)
+		WARN(formatted("the arms still differ in %s after weighting",
+					   quoted_list((TextList){unbalanced->entries, unbalanced->count})),
+			 "balance() shows by how much.",
+			 "Add interactions or transforms to the treatment's formula.");
 }
 
 Diagnostics

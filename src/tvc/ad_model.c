@@ -204,7 +204,7 @@ static const TableReader readers[] = {{"curves", read_ad_curves},
 									  {"unit_effects", read_unit_effects},
 									  {"first_stage", read_first_stage},
 									  {"compare_degrees", read_comparison},
-									  {"marginal_returns", read_marginal_returns},
+									  {"marginal_returns", read_marginal_returns, "sales.shift"},
 									  {"metrics", read_curve_metrics},
 									  {0}};
 

@@ -61,5 +61,11 @@ SELECT results_eq(
                 WHERE m IS NOT NULL) $q$, 'amount ~ x', 'rate', 'w', knots => 4)) $$,
     $$ VALUES ('bands are clustered on only 3 units') $$, 'a fit keeps its warnings, and not those of a fit in its source');
 
+-- A band of x is treated, which a propensity that only rises with x cannot balance.
+CREATE TABLE unbalanced AS SELECT attrib.propensity_agg('offered ~ x', 'amount ~ x', r) AS model
+FROM (SELECT amount, x, x BETWEEN 0.5 AND 1.8 AS offered FROM rows) r;
+SELECT results_eq('SELECT message FROM unbalanced, attrib.warnings(model) UNION ALL SELECT message FROM fits, attrib.warnings(propensity)',
+                  $$ VALUES ('the arms still differ in "x" after weighting') $$, 'a fit warns of arms that stay apart');
+
 SELECT * FROM finish();
 ROLLBACK;
