@@ -152,7 +152,8 @@ add_model(Table *table, const Paths *paths, CreditModel model, const Credit *ear
 }
 
 Table *
-credit_table(const Paths *paths, CreditModel model, const CreditOptions *options)
+credit_range_table(const Paths *paths, CreditModel first, CreditModel last,
+				   const CreditOptions *options)
 {
 	static const Column columns[] = {{"model", COLUMN_TEXT},
 									 {"channel", COLUMN_TEXT},
@@ -160,13 +161,11 @@ credit_table(const Paths *paths, CreditModel model, const CreditOptions *options
 									 {"value", COLUMN_NUMBER},
 									 {"share", COLUMN_NUMBER}};
 	Table *table = TABLE_NEW(columns);
-	CreditModel first = model == CREDIT_ALL ? CREDIT_FIRST : model;
-	CreditModel last = model == CREDIT_ALL ? CREDIT_SHAPLEY : model;
 	Rules rules = rules_create(options);
 
-	if (model == CREDIT_TIME_DECAY && !paths->decay)
+	if (first == CREDIT_TIME_DECAY && !paths->decay)
 		reject_time_decay(paths);
-	if (model == CREDIT_ALL || model == CREDIT_LAST_NON_DIRECT)
+	if (first <= CREDIT_LAST_NON_DIRECT && last >= CREDIT_LAST_NON_DIRECT)
 		rules_meet_channels(&rules, paths->channels);
 
 	const Credit *by_rule = apply_rules(paths, &rules, first, LESSER(last, CREDIT_POSITION));
@@ -186,4 +185,11 @@ credit_table(const Paths *paths, CreditModel model, const CreditOptions *options
 			add_model(table, paths, each, credit);
 	}
 	return table;
+}
+
+Table *
+credit_table(const Paths *paths, CreditModel model, const CreditOptions *options)
+{
+	return model == CREDIT_ALL ? credit_range_table(paths, CREDIT_FIRST, CREDIT_SHAPLEY, options)
+							   : credit_range_table(paths, model, model, options);
 }

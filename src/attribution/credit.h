@@ -60,5 +60,7 @@ extern void rule_weights(const Rules *rules, CreditModel rule, const uint32_t *s
 
 /* model, channel, conversions, value, share */
 extern Table *credit_table(const Paths *paths, CreditModel model, const CreditOptions *options);
+extern Table *credit_range_table(const Paths *paths, CreditModel first, CreditModel last,
+								 const CreditOptions *options);
 
 #endif

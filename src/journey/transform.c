@@ -214,7 +214,8 @@ paths_transform(const Paths *paths, const Transform *transform)
 
 	Transform before = {.drop = transform->drop, .keep_if_emptied = transform->keep_if_emptied};
 	Transform after = {.collapse = transform->collapse, .keep_last = transform->keep_last};
-	const Paths *renamed = paths_open(rewrite(paths, names, &before));
+	bool only_pools = transform->rename.count + transform->group.count + transform->drop.count == 0;
+	const Paths *renamed = only_pools ? paths : paths_open(rewrite(paths, names, &before));
 
 	return rewrite(renamed, pooled_channels(renamed, transform), &after);
 }

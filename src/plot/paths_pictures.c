@@ -43,21 +43,43 @@ read_markov(const Subject *subject)
 	return markov_table(subject->paths, &markov);
 }
 
-static Table *
-read_transitions(const Subject *subject, size_t usual_channels)
+static const Table *
+read_transitions(Subject *subject, size_t usual_channels)
 {
 	Transform pooling = {.pool_after = (int64_t) subject_top(subject, usual_channels)};
 
+	if (subject->paths->channels.count <= (size_t) pooling.pool_after)
+		return subject_table(subject, "chain");
 	return transition_table(chain_build(paths_open(paths_transform(subject->paths, &pooling)), 1));
 }
 
-Table *
-read_paths(const Subject *subject, const char *reader)
+/* One pass gives all the rules, with equally many rows each. */
+static const Table *
+read_rule(Subject *subject, CreditModel rule)
+{
+	const Table *rules = subject_table(subject, "rules");
+
+	if (!rules)
+		return NULL;
+
+	Table *part = memcpy(NEW(Table), rules, sizeof *rules);
+
+	part->row_count /= CREDIT_POSITION + 1;
+	part->cells += rule * part->row_count * part->column_count;
+	return part;
+}
+
+const Table *
+read_paths(Subject *subject, const char *reader)
 {
 	const Paths *paths = subject->paths;
 
 	if (strcmp(reader, "metrics") == 0)
 		return paths_metrics(paths);
+	if (strcmp(reader, "chain") == 0)
+		return transition_table(chain_build(paths, 1));
+	if (strcmp(reader, "rules") == 0)
+		return credit_range_table(paths, CREDIT_FIRST, CREDIT_POSITION, &default_credit_options);
 	if (strcmp(reader, "transitions") == 0)
 		return read_transitions(subject, USUAL_HEATMAP_CHANNELS);
 	if (strcmp(reader, "flow") == 0)
@@ -65,6 +87,8 @@ read_paths(const Subject *subject, const char *reader)
 
 	CreditModel model = choose("model", text_of(reader), credit_model_names);
 
+	if (model <= CREDIT_POSITION && subject->options.models.count != 1)
+		return read_rule(subject, model);
 	if (model == CREDIT_MARKOV)
 		return read_markov(subject);
 	if (model == CREDIT_TIME_DECAY && !paths->decay && !(named_models(subject) >> model & 1))

@@ -52,9 +52,10 @@ subject_table(Subject *subject, const char *reader)
 		i++;
 	if (!subject->readers[i] || strcmp(subject->readers[i], reader) != 0)
 	{
+		/* The place is taken first, since one table may be read from another. */
+		subject->readers[i] = reader;
 		subject->tables[i] =
 			subject->paths ? read_paths(subject, reader) : read_model(subject, reader);
-		subject->readers[i] = reader;
 	}
 	return subject->tables[i] && subject->tables[i]->row_count > 0 ? subject->tables[i] : NULL;
 }

@@ -104,6 +104,6 @@ extern Text plot_subject(Subject *subject, Text kind);
 extern Text report_subject(const Subject *subject);
 
 /* The tables of a summary: metrics, transitions, flow, and each model's credit by its name. */
-extern Table *read_paths(const Subject *subject, const char *reader);
+extern const Table *read_paths(Subject *subject, const char *reader);
 
 #endif
