@@ -4,6 +4,7 @@
  */
 #include "plot/picture.h"
 
+#define MOST_CURVE_POINTS 2000
 #define DENSITY_POINTS 81
 #define DENSITY_REACH 3.5 /* standard deviations */
 
@@ -15,8 +16,11 @@ draw_curve(Canvas *canvas, const Table *table, size_t first, size_t end)
 															   : "t";
 	Panel *panel = panel_new(term_in(table, first), NULL, 130);
 	Series *series = panel_series(panel, NO_TEXT, MARK_LINE);
+	size_t step = (end - first) / MOST_CURVE_POINTS + 1;
 
-	add_rows(series, table, first, end, time, "estimate");
+	for (size_t row = first; row < end; row++)
+		if ((row - first) % step == 0 || row + 1 == end)
+			add_rows(series, table, row, row + 1, time, "estimate");
 	panel->x.kind = strcmp(time, "t") == 0 ? SCALE_NUMBER : SCALE_DAYS;
 	for (size_t i = 0; i < series->count && panel->x.kind == SCALE_DAYS; i++)
 		series->samples[i].x /= (double) ONE_DAY;

@@ -48,6 +48,7 @@ SELECT matches(attrib.report(attrib.linear_agg('amount ~ x', r, '{"effects": fal
 FROM rows r;
 SELECT matches(attrib.report(attrib.path_agg('Email > email', 1)), 'class="warning">channels .* differ only in letter case',
                'a report shows its warnings');
+SELECT cmp_ok(length(attrib.plot(attrib.tvc_model('rows', 'amount ~ 1', 'x'))), '<', 70000, 'a curve is not drawn at each of 5,000 times');
 
 CREATE TABLE doubtful AS
 SELECT n, attrib.linear_agg('amount ~ x + twice', r) AS model
