@@ -4,8 +4,8 @@
  *
  * The leader adds its rows, and imports its workers' states, straight into a
  * state that was started outside the query, and so outlives it.  Workers learn
- * what to do from a shared segment.  The aggregate's first argument is only the
- * handle of that, so calling it by hand can start nothing.
+ * what to do from a shared segment.  The aggregate's first argument is a *ticket*:
+ * the handle of that and a secret, so calling it by hand can start nothing.
  */
 #include "pg/source.h"
 
@@ -25,7 +25,6 @@
 #include "pg/tasks.h"
 
 #define MOST_SCAN_KINDS 16
-#define ORDER_MAGIC UINT64_C(0x6174747269622173)
 #define ROWS_PER_REPORT 4096
 
 /* More columns than a function has arguments travel as one record. */
@@ -46,7 +45,7 @@
 /* The segment starts with this.  The kind's name, the columns and the plan follow. */
 typedef struct OrderHeader
 {
-	uint64_t magic;
+	uint64_t ticket;
 	int leader;
 	size_t length;
 } OrderHeader;
@@ -54,7 +53,7 @@ typedef struct OrderHeader
 typedef struct SourceScan
 {
 	struct SourceScan *outer; /* a source may call another fit */
-	dsm_handle handle;
+	uint64_t ticket;
 	const ScanKind *kind;
 	void *state;
 	TupleDesc columns;
@@ -153,8 +152,12 @@ publish_order(Text order)
 {
 	dsm_segment *segment = dsm_create(sizeof(OrderHeader) + order.length, 0);
 	OrderHeader *header = dsm_segment_address(segment);
+	uint32_t secret;
 
-	*header = (OrderHeader){ORDER_MAGIC, MyProcPid, order.length};
+	if (!pg_strong_random(&secret, sizeof secret))
+		elog(ERROR, "could not generate a random number");
+	*header = (OrderHeader){(uint64_t) secret << 32 | dsm_segment_handle(segment), MyProcPid,
+							order.length};
 	memcpy(header + 1, order.bytes, order.length);
 	return segment;
 }
@@ -167,13 +170,14 @@ reject_direct_call(void)
 }
 
 static Text
-fetch_order(dsm_handle handle)
+fetch_order(uint64_t ticket)
 {
+	dsm_handle handle = (dsm_handle) ticket;
 	dsm_segment *segment = dsm_find_mapping(handle) ? NULL : dsm_attach(handle);
 	const OrderHeader *header = segment ? dsm_segment_address(segment) : NULL;
 
-	if (!header || dsm_segment_map_length(segment) < sizeof *header ||
-		header->magic != ORDER_MAGIC || header->leader != MyProc->lockGroupLeader->pid)
+	if (!header || dsm_segment_map_length(segment) < sizeof *header || header->ticket != ticket ||
+		header->leader != MyProc->lockGroupLeader->pid)
 		reject_direct_call();
 
 	Text order = text_copy((Text){(const char *) (header + 1), header->length});
@@ -203,19 +207,21 @@ set_for_now(const char *setting, const char *value)
 	set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
+/* The ticket stays a parameter, since anyone can have the constants of a plan printed. */
 static void
-run_query(const char *sql, dsm_handle handle)
+run_query(const char *sql, uint64_t ticket)
 {
-	Oid type = INT8OID;
-	Datum value = Int64GetDatum(handle);
+	SPIExecuteOptions options = {.params = makeParamList(1), .read_only = true};
 	int level = NewGUCNestLevel();
+
+	options.params->params[0] = (ParamExternData){UInt64GetDatum(ticket), .ptype = INT8OID};
 
 	/* That setting would finish the aggregate in a worker, whose rows would never reach us. */
 	set_for_now(FORCE_PARALLEL, "off");
 	if (attrib_workers >= 0)
 		set_for_now("max_parallel_workers_per_gather", psprintf("%d", attrib_workers));
 	SPI_connect();
-	if (SPI_execute_with_args(sql, 1, &type, &value, NULL, true, 0) != SPI_OK_SELECT)
+	if (SPI_execute_extended(sql, &options) != SPI_OK_SELECT)
 		elog(ERROR, "could not scan the source");
 	SPI_finish();
 	AtEOXact_GUC(true, level);
@@ -234,7 +240,7 @@ source_scan(const Source *source, const ScanKind *kind, const size_t *columns, s
 	bool was_read_only = XactReadOnly;
 
 	progress_stage("reading rows", 0);
-	scan->handle = dsm_segment_handle(segment);
+	scan->ticket = ((const OrderHeader *) dsm_segment_address(segment))->ticket;
 	scan->outer = running;
 	running = scan;
 	PG_TRY();
@@ -244,7 +250,7 @@ source_scan(const Source *source, const ScanKind *kind, const size_t *columns, s
 		 * From PostgreSQL 16, transaction_read_only cannot be saved and restored as a setting.
 		 */
 		XactReadOnly = true;
-		run_query(scan_query(source, scan->columns), scan->handle);
+		run_query(scan_query(source, scan->columns), scan->ticket);
 	}
 	PG_FINALLY();
 	{
@@ -267,12 +273,12 @@ join_scan(FunctionCallInfo fcinfo)
 	if (IsParallelWorker())
 	{
 		MemoryContext outer = MemoryContextSwitchTo(context);
-		SourceScan *scan = scan_start(fetch_order((dsm_handle) PG_GETARG_INT64(1)));
+		SourceScan *scan = scan_start(fetch_order((uint64_t) PG_GETARG_INT64(1)));
 
 		MemoryContextSwitchTo(outer);
 		return scan;
 	}
-	if (!running || running->handle != PG_GETARG_INT64(1))
+	if (!running || running->ticket != (uint64_t) PG_GETARG_INT64(1))
 		reject_direct_call();
 	progress_expect((uint64_t) outerPlan(((PlanState *) fcinfo->context)->plan)->plan_rows);
 	return running;

@@ -36,6 +36,9 @@ alone=$(with_workers 0)
 expect 'one worker gives the same bits as none' "$(with_workers 1)" "$alone"
 expect 'and so do five' "$(with_workers 5)" "$alone"
 expect 'a fit finishes when no worker is free' "$(with_workers 5 'SET max_parallel_workers = 0')" "$alone"
+expect 'a printed plan does not show the ticket of a scan' \
+    "$(sql --command 'SET debug_print_plan = on' --command 'SET client_min_messages = log' \
+        --command "${quick/\'days\'/\'(TABLE days LIMIT 900)\'}" 2>&1 | grep --count '{PARAM' || true)" '[1-9][0-9]*'
 
 segments() {
     sql --command "SELECT count(*) FROM pg_ls_dir('pg_dynshmem')"
