@@ -44,6 +44,8 @@ typedef struct AmountReader
 	bool is_quoted; /* a literal without a type, which arrives as a C string */
 } AmountReader;
 
+#define AMOUNT_HINT "A number comes here, before any model or options. Pass NULL to skip it."
+
 /* An argument that the overload lacks has no type. */
 static inline AmountReader
 amount_reader_create(Argument argument)
@@ -52,6 +54,12 @@ amount_reader_create(Argument argument)
 
 	if (is_quoted || !OidIsValid(argument.type))
 		argument.type = TEXTOID;
+
+	InputType input = input_type(argument.type);
+
+	if (input != INPUT_INTEGER && input != INPUT_NUMBER && input != INPUT_BOOLEAN &&
+		input != INPUT_TEXT)
+		reject_type(&argument, AMOUNT_HINT);
 	return (AmountReader){converter_create(argument, (Field){.type = FIELD_NUMBER}), is_quoted};
 }
 
@@ -65,9 +73,7 @@ quoted_amount(const AmountReader *reader, Datum literal)
 
 	if (trimmed.length > 0 && !text_as_number(trimmed, &number))
 		FAIL(PROBLEM_WRONG_TYPE, formatted("%s must be a number", reader->converter.argument.label),
-			 formatted("It is %s.", quoted(trimmed)),
-			 "It comes before the options and the model. Pass NULL to skip it in an aggregate, and "
-			 "write model => or options => in a window function.");
+			 formatted("It is %s.", quoted(trimmed)), AMOUNT_HINT);
 	return bytes_datum(text);
 }
 

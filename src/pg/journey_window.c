@@ -67,7 +67,7 @@ typedef struct JourneyWindow
 	const WindowKind *kind;
 	Argument arguments[MOST_ARGUMENTS];
 	KeyReader *user;
-	ExprState *value; /* NULL if there is none */
+	ExprState *value; /* NULL if there is none, or a bare NULL skips it */
 	AmountReader value_reader;
 	NameReader *channel;
 	Channels *channels;
@@ -100,9 +100,16 @@ find_value(JourneyWindow *job, FunctionCallInfo fcinfo)
 	job->value = job->kind == &credit_kind
 					 ? argument_expression(PG_WINDOW_OBJECT(), CREDIT_ARG_VALUE)
 					 : sibling_argument(fcinfo, credit_kind.name, CREDIT_ARG_VALUE);
-	if (job->value)
-		job->value_reader = amount_reader_create(
-			window_argument(PG_WINDOW_OBJECT(), "value", (Node *) job->value->expr));
+	if (!job->value)
+		return;
+
+	Node *expression = (Node *) job->value->expr;
+	Argument value = window_argument(PG_WINDOW_OBJECT(), "value", expression);
+
+	if (value.type == UNKNOWNOID && value.is_literal && castNode(Const, expression)->constisnull)
+		job->value = NULL;
+	else
+		job->value_reader = amount_reader_create(value);
 }
 
 static JourneyWindow *
@@ -245,8 +252,8 @@ read_events(JourneyWindow *job, WindowObject window)
 			read_channel(job->channels, job->channel, row_argument(&row, at + AFTER_AT_CHANNEL));
 		event.converted = read_optional_flag(&arguments[AFTER_AT_CONVERTED],
 											 row_argument(&row, at + AFTER_AT_CONVERTED));
-		if (job->value)
-			event.value = read_amount(&job->value_reader, row_expression(&row, job->value));
+		event.value =
+			job->value ? read_amount(&job->value_reader, row_expression(&row, job->value)) : 1;
 		if (job->count == job->capacity)
 			make_room(job);
 		job->events[job->count++] = event;

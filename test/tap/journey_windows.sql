@@ -82,8 +82,15 @@ SELECT rows_agree(
            FROM generate_series(1, 200000) n WINDOW w AS (ORDER BY n)) rows $$,
     'VALUES (200, 200)', 'a partition far larger than work_mem', 1e-9);
 
+SELECT is(attrib.touch_credit(current_date, 'a', true, NULL, 'first') OVER (), 1::float8, 'a bare NULL skips the value');
+SELECT is(attrib.touch_credit(current_date, 'a', true, NULL::numeric) OVER (), 0::float8, 'a value that is NULL is 0');
+
 SELECT fails(format('SELECT attrib.%s FROM buyer', call), state, pattern, 'refused: ' || call) FROM (VALUES
     ('touch_credit(at, channel, converted) OVER (ORDER BY at DESC)', '22000', 'order of column "at"'),
+    ($$touch_credit(at, channel, converted, 'first') OVER (ORDER BY at)$$, '42804', 'must be a number.*Pass NULL to skip it'),
+    ($$touch_credit(at, channel, converted, jsonb_build_object()) OVER (ORDER BY at)$$, '42804', 'jsonb.*Pass NULL to skip it'),
+    ($$journey_agg(1, at, channel, converted, jsonb_build_object())$$, '42804', 'jsonb.*Pass NULL to skip it'),
+    ($$path_agg(channel, 1, jsonb_build_object())$$, '42804', 'jsonb.*Pass NULL to skip it'),
     ($$touch_credit(at, channel, converted, 1, 'markov') OVER (ORDER BY at)$$, '22023', 'needs argument "paths"'),
     ($$touch_credit(at, channel, converted, 1, 'shapley', counted('a (1, 0, 0)')) OVER (ORDER BY at)$$, '22023', 'channel "b" is not in'),
     ($$touch_credit(at, channel, converted, 1, CASE WHEN converted THEN 'last' END) OVER (ORDER BY at)$$, '22023', 'changes within a partition'),
