@@ -33,6 +33,10 @@ SELECT channel, model, round(value::numeric, 2) FROM march, attrib.credit(paths)
 SELECT count(paths) FROM (
     SELECT attrib.path_agg('Email > email', 1) AS paths FROM generate_series(1, 3) n GROUP BY n) groups;
 
+-- A new name can be such a spelling too.
+SELECT path FROM attrib.list_paths(attrib.transform(
+    (SELECT attrib.path_agg('fb > ig > social', 1)), '{"group": {"Social": ["fb", "ig"]}}'));
+
 -- At order 1 the chain forgets how a journey reached the shop, so the banner earns what it never won.
 CREATE TABLE unlike AS
 SELECT attrib.path_agg(path, won, NULL, lost) AS paths

@@ -124,7 +124,7 @@ name_find(const NameFinder *finder, Text typed)
 const char *
 name_hint(const NameFinder *finder, Text typed)
 {
-	Text nearest = text_nearest(typed, finder->names);
+	Text nearest = text_nearest(text_trim(typed), finder->names);
 
 	if (nearest.bytes)
 		return formatted("Did you mean %s?", quoted(nearest));

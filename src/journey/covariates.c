@@ -4,9 +4,9 @@
  */
 #include "journey/covariates.h"
 
-#include "base/hash.h"
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/sort.h"
 
 #define ONE_HOUR (60 * ONE_MINUTE)

@@ -74,6 +74,16 @@ set_new_names(Text *names, const NameFinder *finder, const Text *old, const Text
 	}
 }
 
+static void
+warn_about_new_names(const Text *names, size_t count)
+{
+	Dictionary *distinct = dictionary_create();
+
+	for (size_t i = 0; i < count; i++)
+		dictionary_code(distinct, names[i]);
+	warn_about_letter_case((TextList){distinct->entries, distinct->count});
+}
+
 static const Text *
 renamed_channels(const Paths *paths, const Transform *transform)
 {
@@ -87,6 +97,8 @@ renamed_channels(const Paths *paths, const Transform *transform)
 	for (size_t i = 0; i < paths->channels.count; i++)
 		if (!names[i].bytes)
 			names[i] = paths->channels.items[i];
+	if (rename->count + group->count > 0)
+		warn_about_new_names(names, paths->channels.count);
 	return names;
 }
 

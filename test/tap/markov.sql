@@ -61,7 +61,8 @@ SELECT rows_agree('SELECT m.* FROM m4, attrib.markov(paths, NULL, NULL, NULL, NU
 SELECT fails(format('SELECT FROM m4, attrib.%s', call), '22023', pattern, 'refused: ' || call) FROM (VALUES
     ('markov(paths, 0)', 'memory'), ('markov(paths, 1, -1)', 'resamples'), ('markov(paths, 1, 10, 95)', 'give 0.95'),
     ($$markov(paths, 1, 10, 'NaN')$$, 'confidence'), ('transitions(paths, 1001)', 'memory'),
-    ('markov_orders(paths, 0)', 'max_memory'), ($$what_if(paths, '{c, emial}')$$, 'names "c"')) v (call, pattern);
+    ('markov_orders(paths, 0)', 'max_memory'), ($$what_if(paths, '{c, emial}')$$, 'names "c"'),
+    ($$what_if(counted('email (1, 0, 0)'), '{"  emial  "}')$$, 'Did you mean "email"')) v (call, pattern);
 
 -- When the order covers whole paths, a channel's effect is the part of the conversions that it is in.
 -- This chain is too large to invert.
