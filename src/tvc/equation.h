@@ -55,6 +55,7 @@ typedef struct Equation
 	CurveFamily family;
 	bool has_unit_effects;
 	bool has_chosen_centres;
+	bool weighs_scale;  /* see least_scale_of() */
 	double until;       /* later rows are held out */
 	double shift;       /* taken from y against cancellation; regressor 0 must then be ALL_ONES */
 	double least_scale; /* of a scale that is estimated */

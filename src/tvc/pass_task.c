@@ -202,6 +202,8 @@ add_span_sums(PassTask *task, Group *group, Span span)
 	}
 	totals->deviance += span_linearize(group, span, effect);
 	totals->units++;
+	for (size_t i = span.first; equation->family == CURVE_QUASIPOISSON && i < span.end; i++)
+		totals->squared_errors += (group->y[i] - group->mu[i]) * (group->y[i] - group->mu[i]);
 
 	double weight = add_to_cells(task, group, span);
 

@@ -101,6 +101,19 @@ make_workspace(Search *search)
 	search->at.solution = NEW_ARRAY(double, size);
 }
 
+/*
+ * The usual scale is the plain mean of (y - mu)^2 / mu, but the curves follow the rows with a
+ * large mu.  Where those scatter more, as amounts do, their noise would pass for change.
+ */
+static double
+least_scale_of(const Equation *equation, const RowTotals *totals)
+{
+	if (scale_is_known(equation->family))
+		return 1;
+	return fmax(equation->least_scale,
+				equation->weighs_scale ? totals->squared_errors / totals->weight : 0);
+}
+
 static Search
 search_create(const Equation *equation, const Coordinates *coordinates, CurveSums sums)
 {
@@ -111,7 +124,7 @@ search_create(const Equation *equation, const Coordinates *coordinates, CurveSum
 							.squares = last_row[sums.products.columns - 1]},
 					 .ridges = NEW_ARRAY(Ridge, coordinates->count),
 					 .log_weights = sums.totals->log_weights,
-					 .least_scale = scale_is_known(equation->family) ? 1 : equation->least_scale,
+					 .least_scale = least_scale_of(equation, sums.totals),
 					 .most_scale = scale_is_known(equation->family) ? 1 : INFINITY,
 					 .regressors = coordinates->count};
 

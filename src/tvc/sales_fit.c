@@ -55,6 +55,7 @@ estimate_sales(const CurvePlan *main, const AdTerms *terms, const AdPanel *rows,
 	plan.equation->family = CURVE_QUASIPOISSON;
 	plan.equation->response = SALES_COLUMN;
 	plan.equation->least_scale = least_dispersion(rows);
+	plan.equation->weighs_scale = true;
 	plan_prepare(&plan, &rows->panel->timeline);
 
 	Estimate *estimate = plan_estimate(&plan, rows->panel, "fitting sales");

@@ -19,7 +19,8 @@ typedef struct RowTotals
 	double log_weights; /* the sum of ln(weight) over the unit effects */
 	double weight;
 	double deviance;
-	double idle_rows; /* of units whose effect is infinite, as when they never sell */
+	double squared_errors; /* (y - mu)^2, in a quasi-Poisson fit */
+	double idle_rows;      /* of units whose effect is infinite, as when they never sell */
 } RowTotals;
 
 typedef struct CurveSums

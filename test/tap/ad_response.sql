@@ -1,6 +1,6 @@
 -- fit_ad_response and the readers for budgets, on cases worked by hand and on simulated ads.
 BEGIN;
-SELECT plan(83);
+SELECT plan(84);
 \ir ../ad_simulation.sql
 
 CREATE FUNCTION metric(model attrib.model, wanted text) RETURNS float8 LANGUAGE sql
@@ -194,6 +194,15 @@ SELECT ok(agrees(long.std_error, shifted.std_error / (1 - gamma.estimate), 1e-6)
 FROM static, attrib.curves_at(model, '{1}'::int[]) long, attrib.curves_at(model, '{1}'::int[]) gamma,
      attrib.coefficients((SELECT attrib.linear_agg('y ~ x + l', s) FROM (SELECT y, x, l - long.estimate * x AS l FROM logs) s)) shifted
 WHERE (long.term, gamma.term, shifted.term) = ('long_run_elasticity', 'carryover', 'x');
+
+-- Revenue scatters in proportion to its mean, so most of the noise is that of a few large ads. The elasticity is 0.5.
+
+SELECT cmp_ok(sqrt(avg((metric(ad_model(format(
+                  $$ SELECT ad, day, cost, -ln(uniform(100 * ad + day, %s)) * sqrt(cost) * 200 / ad AS sales
+                     FROM generate_series(1, 100) ad, generate_series(1, 70) day, exp(2 * uniform(100 * ad + day, 100 + %1$s)) cost $$,
+                  seed), '{"compare": false}'), 'sales_elasticity') - 0.5) ^ 2)), '<', 0.11::float8,
+              'the noise of large ads does not pass for a change in the elasticity')
+FROM generate_series(1, 10) seed;
 
 -- The paper's controls
 
