@@ -3,15 +3,11 @@
  *		Keeps the events of many users, and turns them into attrib.paths.
  *
  * The store yields users in a fixed order, and their events are sorted, so even
- * the sums of values do not depend on how the rows arrived, up to ALONE_BATCH
- * conversions that are alone.
+ * the sums of values do not depend on how the rows arrived.
  */
 #include "journey/event_log.h"
 
 #include "journey/path_set.h"
-
-/* Equal conversions that are alone share a key in batches, lest they pass for a crowded user. */
-#define ALONE_BATCH (1 << 19)
 
 typedef struct Summing
 {
@@ -39,7 +35,7 @@ event_log_start(EventLog *log, const EventFormat *format)
 {
 	store_start(&log->store, format->store);
 	log->format = format;
-	log->skipped_rows = log->alone_conversions = 0;
+	log->skipped_rows = 0;
 }
 
 void
@@ -57,17 +53,13 @@ event_log_add_conversion(EventLog *log, StoreFormat *format, const uint64_t key[
 void
 event_log_add_alone(EventLog *log, Instant at, uint32_t channel, bool converted, double value)
 {
-	if (!converted)
-	{
+	/* Any key will do that spreads the rows, and does not depend on their order. */
+	uint64_t key[2] = {XXH3_64bits_withSeed(&value, sizeof value, (uint64_t) at), 0};
+
+	if (converted)
+		event_log_add_conversion(log, log->store.format, key, at, channel | EVENT_ALONE, value);
+	else
 		log->skipped_rows += at == NO_INSTANT || period_holds(&log->format->rules, at);
-		return;
-	}
-
-	/* Any key will do that spreads the rows. */
-	uint64_t seed = (uint64_t) at + log->alone_conversions++ / ALONE_BATCH;
-	uint64_t key[2] = {XXH3_64bits_withSeed(&value, sizeof value, seed), 0};
-
-	event_log_add_conversion(log, log->store.format, key, at, channel | EVENT_ALONE, value);
 }
 
 void

@@ -28,7 +28,6 @@ typedef struct EventLog
 	Store store;
 	const EventFormat *format;
 	uint64_t skipped_rows;
-	uint64_t alone_conversions; /* added in this process */
 } EventLog;
 
 extern EventFormat event_format_create(JourneyRules rules, size_t key_size, NameOrder order,

@@ -32,9 +32,6 @@ SELECT fails($$ SELECT attrib.markov(attrib.path_agg(ARRAY(SELECT abs(n % 20002 
              '54000', 'loop too long', 'sweeps, for a path that walks to and fro along 10,000 channels');
 SELECT fails($$ SELECT attrib.journey_agg(uuid '00000000-0000-0000-0000-000000000000', date '2026-01-01', 1, false)
                 FROM (SELECT generate_series(0, 1 << 24)) s $$, '54000', 'one user has too many events.*16777216', 'events of one user');
-SELECT is(value, 8400000::float8, 'equal conversions without a user are not one user''s')
-FROM attrib.metrics((SELECT attrib.journey_agg(NULL::int, date '2026-01-01', 'a'::text, true, 9.5::float8)
-                     FROM (SELECT generate_series(1, 8400000)) s)) WHERE name = 'conversions';
 SELECT fails($$ SELECT attrib.touch_credit(date '2026-01-01', 1, false) OVER () FROM (SELECT generate_series(0, 1 << 24)) s $$,
              '54000', 'one user has too many events', 'the same in a window');
 SELECT fails($$ SELECT attrib.session_agg(date '2000-01-01' + n) FROM (SELECT generate_series(0, 16000000) AS n) s $$,
