@@ -70,13 +70,16 @@ run_sql --command "CREATE TABLE daily AS SELECT $journeys AS paths FROM (
                        SELECT *, attrib.journey_last(at::date, at, channel, converted) OVER (PARTITION BY user_id ORDER BY at) AS day
                        FROM events) dated GROUP BY day, user_id % 50" --command 'ANALYZE daily'
 within_query 'merging 365 x 50 of them, and markov' 'SELECT * FROM attrib.markov((SELECT attrib.merge_agg(paths) FROM daily))' 20
-copy_events grouped 'SELECT *, (user_id % 100000)::int AS shop FROM events'
-report 'count(*) in 100,000 groups that arrive mixed' \
-    "$(seconds_of 'SELECT count(n) FROM (SELECT count(*) AS n FROM grouped GROUP BY shop) shops')"
-ours=$(seconds_of "SELECT count(paths) FROM (SELECT $journeys AS paths FROM grouped GROUP BY shop) shops")
-report 'journey_agg in those groups' "$ours"
-show_ratio 'against one group' "$ours" "$whole" at_most 3
-run_sql --command 'DROP TABLE grouped, daily'
+run_sql --command 'DROP TABLE daily'
+for order in at shop; do
+    copy_events grouped "SELECT *, (user_id % 100000)::int AS shop FROM events ORDER BY $order"
+    report "count(*) in 100,000 shops, with the rows in order of $order" \
+        "$(seconds_of 'SELECT count(n) FROM (SELECT count(*) AS n FROM grouped GROUP BY shop) shops')"
+    ours=$(seconds_of "SELECT count(paths) FROM (SELECT $journeys AS paths FROM grouped GROUP BY shop) shops")
+    report 'journey_agg in those groups' "$ours"
+    show_ratio 'against one group' "$ours" "$whole" at_most 3
+    run_sql --command 'DROP TABLE grouped'
+done
 
 heading 'Large chains, from 10M events'
 for shape in '5000 1' '100 3'; do
