@@ -29,9 +29,8 @@
 /* Pairs of points that share a pass over the slopes, which in a long history exceed the cache. */
 #define PAIRS 8
 
-#define UNROLLED(i, count)                                                                         \
-	_Pragma("GCC unroll 8") for (size_t i = 0; i < (count); i++) /* NOLINT                         \
-																  */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot stand in parentheses. */
+#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (size_t i = 0; i < (count); i++)
 
 /* Given the data.  It lasts until the integrator is next used. */
 typedef struct Integral

@@ -13,8 +13,7 @@
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 
-/* The short form of a numeric on disk, which pg_upgrade keeps: a header, and digits of base 10,000.
- */
+/* A short numeric on disk, which pg_upgrade keeps: a header, and digits of base 10,000. */
 #define NUMERIC_FORM_MASK 0xC000
 #define NUMERIC_SHORT_FORM 0x8000
 #define NUMERIC_MINUS 0x2000

@@ -16,8 +16,7 @@ extern InputRow record_columns(Datum record);
 /* It lives in the current context, and looks for the fields anew when the row's type changes. */
 extern RecordReader *record_reader_create(const Field *fields, size_t count);
 
-/* The fields' values, or NULL if one is missing.  They last until the next call or the datum goes.
- */
+/* The fields' values, or NULL if one is missing.  They go with the datum, or the next call. */
 extern const FieldValue *record_read(RecordReader *reader, Datum record);
 
 /* The same for a row that arrives as separate columns, whose type is first bound. */

@@ -74,8 +74,7 @@ draw_posterior(Canvas *canvas, Subject *subject, const Table *table)
 	draw_estimates(canvas, subject, table, "mean", "posterior mean");
 }
 
-/* The posterior mean of a part of one segment, for the term of row `like` unless that is its size.
- */
+/* A segment's posterior mean of a part, for the term of row `like` unless that is its size. */
 static double
 segment_mean(const Table *table, size_t like, const char *part, double component)
 {

@@ -53,8 +53,7 @@ term_spans(const Design *large, Term outer, const Design *small, Term inner)
 	return covered == (1U << inner.count) - 1;
 }
 
-/* It is not in x:z + x:g: as in R, x:g leaves out its reference, though no term makes up for that.
- */
+/* It is not in x:z + x:g: as in R, x:g leaves out its reference, and no term makes up for it. */
 static bool
 is_complete(const Design *design, const DesignTerm *term)
 {

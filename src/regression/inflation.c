@@ -13,8 +13,7 @@
 
 #define WIDEST_SOLVED_TERM 96
 
-/* For a wide term, undoing the centring loses about the square of an adjusted factor in precision.
- */
+/* For a wide term, undoing the centring costs about an adjusted factor squared in precision. */
 #define GREATEST_ENTANGLED_FACTOR 1e6
 
 typedef struct Inflation

@@ -43,8 +43,7 @@ extern bool *constant_terms(const CurveOptions *options, TextList terms);
 /* Gives the plan's equations their spline and the options' settings. */
 extern void plan_prepare(CurvePlan *plan, const Timeline *timeline);
 
-/* For the time left, in rows of a pass: an estimate with its effects, and all steps of this file.
- */
+/* For the time left, in rows of a pass: an estimate with its effects, and all steps here. */
 extern uint64_t plan_estimate_work(const CurvePlan *plan, CurveFamily family, uint64_t rows);
 extern uint64_t plan_work(const CurvePlan *plan, uint64_t rows);
 

@@ -293,8 +293,7 @@ host_lower_case(Text text)
 	return (Text){lower, text.length};
 }
 
-/* A few of SQL's spellings: true, false, and a whole number of days, which as a time are from 2000.
- */
+/* A few of SQL's spellings: true, false, and whole days, which as a time count from 2000. */
 bool
 host_read_literal(Literal type, Text text, int64_t *value)
 {
