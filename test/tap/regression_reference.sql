@@ -83,7 +83,7 @@ DELETE FROM have WHERE file = 'logit_ame' AND part = 'mean';
 -- A LASSO's estimates are compared on the scale of their column.
 CREATE TABLE spreads AS
 SELECT term, level, stddev_pop(CASE WHEN level IS NULL THEN (j ->> term)::float8 ELSE (j ->> term = level)::int END) AS sd
-FROM want, (SELECT to_jsonb(s) AS j FROM shoppers s) s WHERE file = 'lasso_cv' GROUP BY 1, 2;
+FROM want, (SELECT to_jsonb(s) AS j FROM shoppers s OFFSET 0) s WHERE file = 'lasso_cv' GROUP BY 1, 2;
 
 CREATE TABLE misses AS
 SELECT file, part, term, level, h.estimate, w.estimate AS wanted, h.std_error, w.std_error AS wanted_error
