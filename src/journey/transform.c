@@ -77,10 +77,8 @@ set_new_names(Text *names, const NameFinder *finder, const Text *old, const Text
 static void
 warn_about_new_names(const Text *names, size_t count)
 {
-	Dictionary *distinct = dictionary_create();
+	const Dictionary *distinct = dictionary_of((TextList){names, count});
 
-	for (size_t i = 0; i < count; i++)
-		dictionary_code(distinct, names[i]);
 	warn_about_letter_case((TextList){distinct->entries, distinct->count});
 }
 
